@@ -1,0 +1,39 @@
+package spec
+
+import "regexp"
+
+const hidden = "xxxxx"
+
+var secrets = []struct {
+	pattern     *regexp.Regexp
+	replacement string
+}{
+	// The password of a URL, which people do not always escape.
+	{regexp.MustCompile(`(:/+[^\s:/]*:)[^\n]*@`), "${1}" + hidden + "@"},
+	// A DSN in the Go MySQL driver's form.
+	{regexp.MustCompile(`(\w:)\S+@(tcp|unix)\(`), "${1}" + hidden + "@${2}("},
+	// SQL that sets a password.
+	{regexp.MustCompile(`(?i)\b((?:password|identified(?:\s+with\s+\w+)?\s+by)\s*\(?\s*)'(?:[^']|'')*'`), "${1}'" + hidden + "'"},
+	// A URL option, a flag or a --set.
+	{regexp.MustCompile(`(?i)((?:password|passwd|pwd|secret)=)('[^']*'|"[^"]*"|[^\s&$?][^\s&]*)`), "${1}" + hidden},
+	// A YAML key with a scalar.
+	{regexp.MustCompile(`(?im)((?:^|[{,])[ \t-]*"?\w*(?:password|passwd|pwd|secret)"?:[ \t]+)('[^'\n]*'|"[^"\n]*"|[^\s{\[][^\n]*)`), "${1}" + hidden},
+}
+
+// Redact hides passwords in text that is about to be printed or stored.
+func Redact(text string) string {
+	for _, secret := range secrets {
+		text = secret.pattern.ReplaceAllString(text, secret.replacement)
+	}
+	return text
+}
+
+var secretName = regexp.MustCompile(`(?i)(password|passwd|pwd|secret)$`)
+
+// RedactNamed is Redact for the value of a var or setting, whose name may mark it as a password.
+func RedactNamed(name, text string) string {
+	if secretName.MatchString(name) {
+		return hidden
+	}
+	return Redact(text)
+}
