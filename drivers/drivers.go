@@ -20,8 +20,8 @@ type Engine struct {
 	Syntax   sqltext.Syntax
 	// ErrorAbortsTransaction: after a failed statement, only a rollback to a savepoint goes on.
 	ErrorAbortsTransaction bool
-	// OneWriter: parallel loading gains nothing.
-	OneWriter bool
+	// Embedded: it runs in this process, so its CPU time is not the client's, and it has one writer.
+	Embedded bool
 	// KeepsNothing: it stores no rows, so loads are not recorded.
 	KeepsNothing bool
 	// Open checks a target's options. It does not connect.

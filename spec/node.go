@@ -3,6 +3,7 @@ package spec
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"loadstone/spec/value"
 )
@@ -94,37 +95,46 @@ func (n *Node) Data() value.Value {
 	return n.Literal
 }
 
-// PosAt finds a byte offset of Text in the source. YAML folds lines and drops escapes, so this
-// walks the source for each visible character in turn.
-func (n *Node) PosAt(offset int) Pos {
-	if n.textPos.File == nil || n.textPos.Line == 0 || offset >= len(n.Text) {
+// PosAt finds a byte offset of Text in the source.
+func (n *Node) PosAt(offset int) Pos { return new(Cursor).Advance(n, offset) }
+
+// Cursor finds rising offsets of one node's Text in a single pass over the source.
+type Cursor struct {
+	offset int
+	pos    Pos
+	line   []rune
+}
+
+// Advance is PosAt. YAML folds lines and drops escapes, so it looks in the source for each
+// visible character in turn.
+func (c *Cursor) Advance(n *Node, offset int) Pos {
+	if n.textPos.File == nil || n.textPos.Line == 0 {
 		return n.Pos
 	}
-	pos, found := n.textPos, n.textPos
-	line := pos.File.line(pos.Line)
-	for at, want := range n.Text {
-		if at > offset {
-			break
-		}
-		if unicode.IsSpace(want) {
-			continue
-		}
-		for pos.Column > len(line) || line[pos.Column-1] != want {
-			if pos.Column++; pos.Column > len(line) {
-				if pos.Line++; pos.Line > len(pos.File.lines) {
+	if c.pos.File == nil {
+		c.pos, c.line = n.textPos, n.textPos.File.line(n.textPos.Line)
+	}
+	for c.offset < len(n.Text) {
+		want, size := utf8.DecodeRuneInString(n.Text[c.offset:])
+		if !unicode.IsSpace(want) {
+			for c.pos.Column > len(c.line) || c.line[c.pos.Column-1] != want {
+				if c.pos.Column++; c.pos.Column <= len(c.line) {
+					continue
+				}
+				if c.pos.Line++; c.pos.Line > len(c.pos.File.lines) {
 					return n.Pos
 				}
-				line, pos.Column = pos.File.line(pos.Line), 1
+				c.line, c.pos.Column = c.pos.File.line(c.pos.Line), 1
 			}
+			if c.offset >= offset {
+				return c.pos
+			}
+			c.pos.Column++
 		}
-		found = pos
-		pos.Column++
+		c.offset += size
 	}
-	return found
+	return n.Pos
 }
 
 // Slice returns the part of a scalar's text that starts at offset, with its position.
-func (n *Node) Slice(offset int, text string) *Node {
-	blank := len(text) - len(strings.TrimLeft(text, " \t\r\n"))
-	return NewText(text, n.PosAt(offset+blank))
-}
+func (n *Node) Slice(offset int, text string) *Node { return NewText(text, n.PosAt(offset)) }

@@ -126,13 +126,18 @@ func excerpt(pos Pos) (string, int) {
 
 // Problems gathers what is wrong with a spec, so that it can be reported together.
 type Problems struct {
-	list []*Problem
-	seen map[string]bool
+	list  []*Problem
+	seen  map[string]bool
+	added int
 }
+
+// Count is the number of reports so far, repeated ones too.
+func (ps *Problems) Count() int { return ps.added }
 
 // Add records a fault, unless the same one is known at the same place.
 func (ps *Problems) Add(pos Pos, format string, args ...any) *Problem {
 	p := &Problem{Pos: pos, Message: fmt.Sprintf(format, args...)}
+	ps.added++
 	if key := pos.String() + p.Message; !ps.seen[key] {
 		if ps.seen == nil {
 			ps.seen = map[string]bool{}

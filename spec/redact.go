@@ -1,6 +1,10 @@
 package spec
 
-import "regexp"
+import (
+	"regexp"
+
+	"loadstone/spec/value"
+)
 
 const hidden = "xxxxx"
 
@@ -30,10 +34,20 @@ func Redact(text string) string {
 
 var secretName = regexp.MustCompile(`(?i)(password|passwd|pwd|secret)$`)
 
-// RedactNamed is Redact for the value of a var or setting, whose name may mark it as a password.
-func RedactNamed(name, text string) string {
-	if secretName.MatchString(name) {
-		return hidden
+// RedactValue is Redact for a var or setting, whose name may mark it as a password.
+func RedactValue(name string, v value.Value) value.Value {
+	switch {
+	case secretName.MatchString(name):
+		return value.OfString(hidden)
+	case v.Kind() == value.String:
+		return value.OfString(Redact(v.Text()))
 	}
-	return Redact(text)
+	v = v.Clone()
+	for i, item := range v.Items() {
+		if name = ""; v.Kind() == value.Record {
+			name = v.Names()[i]
+		}
+		v.Items()[i] = RedactValue(name, item)
+	}
+	return v
 }

@@ -100,13 +100,14 @@ const (
 	KindMix         = "mix"
 	KindScript      = "script"
 	KindPopulate    = "populate"
+	KindDiscover    = "discover"
 )
 
 // Workload is one named piece of work.
 type Workload struct {
 	Pos         Pos
 	Name        Text    `key:"name,required" doc:"How phases, mixes and thresholds refer to it."`
-	Kind        Text    `key:"kind" words:"transaction query mix script populate" doc:"What it does."`
+	Kind        Text    `key:"kind" words:"transaction query mix script populate discover" doc:"What it does."`
 	Description Text    `key:"description" doc:"Shown by the list command."`
 	Tags        []Text  `key:"tags" doc:"Labels that --only can select."`
 	Target      Text    `key:"target" doc:"The target it runs on."`
@@ -115,19 +116,18 @@ type Workload struct {
 
 	Params       Params         `key:"params" kinds:"transaction query" doc:"Values drawn for each execution."`
 	WorkerParams []Entry[Value] `key:"worker_params" kinds:"transaction query mix" doc:"Values drawn once for each worker."`
-	Transaction  []Step         `key:"transaction,required" kinds:"transaction" doc:"The steps."`
+	Transaction  []Step         `key:"transaction,required" kinds:"transaction discover" doc:"The steps."`
 	Isolation    Text           `key:"isolation" kinds:"transaction" words:"read_uncommitted read_committed repeatable_read serializable" doc:"The isolation level."`
 	ReadOnly     Formula        `key:"read_only" kinds:"transaction" doc:"The server refuses writes."`
 	RunWithoutTx Formula        `key:"run_without_tx" kinds:"transaction" doc:"Each statement commits by itself."`
 	Retries      Formula        `key:"retries" kinds:"transaction query" doc:"How often a conflict is retried."`
 	Pipeline     Formula        `key:"pipeline" kinds:"transaction" doc:"Statements travel together until a step needs a result."`
 
-	Query      Statement     `key:"query,required" kinds:"query" doc:"One read-only statement."`
-	Defaults   []Entry[Data] `key:"defaults" kinds:"query" doc:"Fixed values for params, used under --defaults."`
-	Before     []Statement   `key:"before" kinds:"query" doc:"Statements that run before the query."`
-	After      []Statement   `key:"after" kinds:"query" doc:"Statements that run after the query, even if it fails."`
-	Complexity Text          `key:"complexity" kinds:"query" doc:"A label shown by the list command."`
-	Tables     []Text        `key:"tables" kinds:"query" doc:"The tables it reads, shown by the list command."`
+	Query      Statement   `key:"query,required" kinds:"query" doc:"One read-only statement."`
+	Before     []Statement `key:"before" kinds:"query" doc:"Statements that run before the query."`
+	After      []Statement `key:"after" kinds:"query" doc:"Statements that run after the query, even if it fails."`
+	Complexity Text        `key:"complexity" kinds:"query" doc:"A label shown by the list command."`
+	Tables     []Text      `key:"tables" kinds:"query" doc:"The tables it reads, shown by the list command."`
 
 	Weights     []Entry[Weight] `key:"weights" kinds:"mix" doc:"The members and their weights."`
 	Order       Text            `key:"order" kinds:"mix" words:"weighted grouped interleaved shuffled" doc:"How members are picked."`
@@ -138,6 +138,8 @@ type Workload struct {
 
 	Statements []Step `key:"statements" kinds:"script" doc:"The statements, or steps, run once in autocommit."`
 	File       Text   `key:"file" kinds:"script" doc:"A file of statements, relative to the spec."`
+
+	Refresh Formula `key:"refresh" kinds:"discover" doc:"How often to discover again: a duration, or round."`
 
 	Rows
 	Parent Text `key:"parent" kinds:"populate" doc:"Another populate, each of whose rows gets children."`

@@ -39,6 +39,8 @@ type Inline struct {
 type Effect struct {
 	// Writes is false only for a statement that reads and takes no lock.
 	Writes bool
+	// CallsUnknown marks a call to a function that could write, for all the text says.
+	CallsUnknown bool
 	// ReturnsRows marks a statement whose count is of rows returned, not rows affected.
 	ReturnsRows bool
 	// TouchesRows marks a query or DML, for which a count of zero means that nothing matched.
@@ -116,11 +118,15 @@ var (
 	writingVerbs = []string{"INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "UPSERT"}
 	// These return rows or not, depending on what they are given.
 	openVerbs = []string{"CALL", "PRAGMA", "ANALYZE", "CHECK", "CHECKSUM", "OPTIMIZE", "EXECUTE", "FETCH"}
+	// harmlessBeforeParenthesis holds keywords, and standard functions that change nothing.
+	harmlessBeforeParenthesis = strings.Fields(`SELECT FROM JOIN ON USING WHERE AND OR NOT IN AS BY ANY ALL EXISTS VALUES
+		OVER FILTER DISTINCT THEN ELSE WHEN COUNT SUM MIN MAX AVG ROUND FLOOR ABS COALESCE NULLIF CAST LOWER UPPER LENGTH
+		SUBSTR SUBSTRING CONCAT NOW EXTRACT ROW_NUMBER RANK NTILE SLEEP PG_SLEEP DECIMAL NUMERIC CHAR VARCHAR`)
 )
 
 func effectOf(tokens []token) Effect {
 	var verb string
-	var changes, locks, returning, into bool
+	var changes, locks, returning, into, callsUnknown bool
 	previous := ""
 	for i, t := range tokens {
 		if t.kind != word {
@@ -138,12 +144,14 @@ func effectOf(tokens []token) Effect {
 		}
 		returning = returning || upper == "RETURNING"
 		into = into || upper == "INTO"
+		callsUnknown = callsUnknown || isCall && !slices.Contains(harmlessBeforeParenthesis, upper)
 		previous = upper
 	}
 	reads := slices.Contains(readingVerbs, verb) && !changes && !into
 	return Effect{
-		Writes:      !reads || locks,
-		ReturnsRows: reads || returning || slices.Contains(openVerbs, verb),
-		TouchesRows: reads || changes || slices.Contains(writingVerbs, verb),
+		Writes:       !reads || locks,
+		CallsUnknown: callsUnknown,
+		ReturnsRows:  reads || returning || slices.Contains(openVerbs, verb),
+		TouchesRows:  reads || changes || slices.Contains(writingVerbs, verb),
 	}
 }

@@ -11,7 +11,7 @@ import (
 // text that spells a time compares with times, because SQLite stores them so.
 func Compare(a, b Value) (int, error) {
 	switch {
-	case a.kind == b.kind && (a.kind == Int || a.kind == Bool || a.kind == Duration), a.IsInstant() && b.IsInstant():
+	case a.isIntOrBool() && b.isIntOrBool(), a.kind == Duration && b.kind == Duration, a.IsInstant() && b.IsInstant():
 		return cmp.Compare(a.word, b.word), nil
 	case a.IsText() && b.IsText():
 		return strings.Compare(a.chars(), b.chars()), nil
@@ -42,6 +42,9 @@ func Compare(a, b Value) (int, error) {
 	}
 	return 0, fmt.Errorf("cannot compare %s with %s", a.kind, b.kind)
 }
+
+// Some servers give a boolean as 0 or 1.
+func (v Value) isIntOrBool() bool { return v.kind == Int || v.kind == Bool }
 
 // Equal reports whether two values are the same. Null equals only Null.
 func Equal(a, b Value) bool {

@@ -1,0 +1,243 @@
+package runtime
+
+import (
+	"fmt"
+	"time"
+
+	"loadstone/drivers"
+	"loadstone/runtime/pace"
+	"loadstone/runtime/plan"
+	"loadstone/runtime/stats"
+	"loadstone/spec/value"
+)
+
+// Classes of failure that arise in steps.
+const (
+	classCheck   drivers.Class = "check"
+	classCommand drivers.Class = "command"
+)
+
+// errRollback carries a deliberate rollback out of the steps.
+var errRollback = &drivers.Error{Message: "rolled back on purpose"}
+
+// execution is the state of the one that a worker is running.
+type execution struct {
+	program *program
+	sample  stats.Sample
+	// The mode of the steps being run.
+	transactional, pipelining, readOnly bool
+	// begun is set once BEGIN has been sent.
+	begun bool
+	// wrote is set once the transaction holds something to commit, and committing while something
+	// that can commit is unanswered.
+	wrote, committing bool
+	// retryAsked is set by a check whose else is retry.
+	retryAsked bool
+
+	// queue holds the statements not yet sent. Its entries are reused, and so is batch.
+	queue    []*queued
+	queued   int
+	batch    drivers.Batch
+	rowArena value.Arena
+}
+
+// execute runs one execution, records it, and returns its error if it failed. With no
+// connection, unreachable is why.
+func (w *worker) execute(p *program, at slot, unreachable *drivers.Error) *drivers.Error {
+	s := w.stage
+	w.program, w.committing = p, false
+	w.sample = stats.Sample{Series: p.series, Index: w.frame.Index, Statement: -1, Measured: at.measured, Lateness: at.lateness}
+	w.task.entry.LoadFacts(w.frame)
+	err := w.drawParams()
+	sent := s.now()
+	start := sent
+	if at.open && at.lateness == 0 {
+		start = at.due
+	}
+	p.series.Begin(start)
+	ended, reason := sent, int64(idle)
+	if unreachable != nil {
+		err = unreachable
+	} else if err == nil {
+		w.arm(sent, p.Timeout)
+		if len(p.Before) > 0 {
+			err = w.runAside(p.Before)
+			aside := s.now() - sent
+			start, sent = start+aside, sent+aside
+		}
+		if err == nil {
+			err = w.attemptUntilSettled()
+		}
+		if ended = s.now(); len(p.After) > 0 {
+			err = w.runAfter(err)
+		}
+		reason = w.disarm()
+	}
+	w.sample.Start, w.sample.Latency, w.sample.Service = start, ended-start, ended-sent
+	w.conclude(err, reason, ended)
+	if w.sample.Outcome == stats.Cancelled {
+		return nil
+	}
+	if err == nil && w.task.entry.Discovery != nil {
+		w.publish()
+	}
+	return w.sample.Err
+}
+
+// conclude sorts an execution into its outcome, and records it.
+func (w *worker) conclude(err *drivers.Error, reason int64, ended time.Duration) {
+	sample, p := &w.sample, w.program
+	// A read that was cut short may still answer, as MySQL's SLEEP does.
+	if overdue := p.Timeout > 0 && sample.Service > p.Timeout; err == nil && !w.wrote && !w.task.runsOnce() && (overdue || reason != idle) {
+		err = errInterrupted
+	}
+	switch {
+	case err == nil:
+		sample.Outcome, w.failures = stats.OK, 0
+	case err.Indefinite && w.committing:
+		sample.Outcome = stats.Unknown
+	case reason == cancelled:
+		sample.Outcome = stats.Cancelled
+	default:
+		sample.Outcome = stats.Failed
+	}
+	if sample.Err = err; err != nil && (reason == timedOut || err == errInterrupted) {
+		sample.Err = &drivers.Error{Class: drivers.Timeout, Message: fmt.Sprintf("it passed its timeout of %s", p.Timeout)}
+	}
+	outage := sample.Err != nil && (sample.Err.Class == drivers.Connection || sample.Err.Class == drivers.Timeout)
+	if !outage {
+		w.failures = 0
+	}
+	sample.InWindow = ended >= w.stage.measureFrom && ended < w.stage.endTime()
+	p.series.End(ended, err == nil, outage && sample.Outcome != stats.Cancelled)
+	w.recorder.Add(sample)
+}
+
+// culprit names the statement that failed, if one did.
+func (w *worker) culprit() string {
+	if w.sample.Statement < 0 {
+		return ""
+	}
+	statement := w.program.Statements[w.sample.Statement]
+	return fmt.Sprintf("\n  at %s: %s", statement.Pos, statement.Label)
+}
+
+// drawParams starts an attempt. Draws depend only on the frame's moment, so a retry repeats them.
+func (w *worker) drawParams() *drivers.Error {
+	f := w.frame
+	f.Arena.Reset()
+	f.Err, w.wrote = nil, false
+	w.sample.Rows, w.sample.Mismatches, w.sample.Statement = 0, 0, -1
+	f.Run(w.program.Params)
+	return f.Err
+}
+
+func (w *worker) runAside(steps []*plan.Step) *drivers.Error {
+	rows, wrote := w.sample.Rows, w.wrote
+	w.transactional, w.pipelining, w.readOnly = false, false, false
+	err := w.runSteps(steps)
+	w.sample.Rows, w.wrote = rows, wrote
+	return err
+}
+
+// runAfter keeps the query's own error, if it had one.
+func (w *worker) runAfter(err *drivers.Error) *drivers.Error {
+	statement, committing := w.sample.Statement, w.committing
+	w.frame.Err = nil
+	if afterErr := w.runAside(w.program.After); err == nil {
+		return afterErr
+	}
+	w.sample.Statement, w.committing = statement, committing
+	return err
+}
+
+func (w *worker) attemptUntilSettled() *drivers.Error {
+	p := w.program
+	w.transactional, w.pipelining = p.Transactional, p.Pipeline && w.pipeliner != nil
+	w.readOnly = p.Tx.ReadOnly && !w.task.session.ReadOnly
+	if !p.Transactional {
+		return w.runSteps(p.Steps)
+	}
+	for moment := w.frame.Moment; ; {
+		err := w.attempt()
+		if err == nil || !w.retries(err) {
+			return err
+		}
+		w.frame.Moment = moment
+		if err := w.drawParams(); err != nil {
+			return err
+		}
+	}
+}
+
+// attempt runs the steps as one transaction.
+func (w *worker) attempt() *drivers.Error {
+	w.begun, w.retryAsked = false, false
+	err := w.runSteps(w.program.Steps)
+	if err == nil {
+		if err = w.commit(); err == nil {
+			return nil
+		}
+	} else if w.interrupted() {
+		w.dropQueue()
+	} else if earlier := w.flush(false); earlier != nil {
+		// Unpipelined, this statement would have failed before the later step did.
+		err, w.retryAsked = earlier, false
+	}
+	w.rollBack()
+	if w.sample.RolledBack = err == errRollback; w.sample.RolledBack {
+		return nil
+	}
+	return err
+}
+
+func (w *worker) commit() *drivers.Error {
+	if w.interrupted() {
+		w.dropQueue()
+		return errInterrupted
+	}
+	if w.queued > 0 {
+		return w.flush(true)
+	}
+	if !w.begun {
+		return nil
+	}
+	w.committing = w.wrote
+	return w.answered(w.conn.Commit())
+}
+
+// answered converts a driver's error, and notes whether the outcome of a commit is known.
+func (w *worker) answered(err error) *drivers.Error {
+	if err == nil {
+		w.committing = false
+		return nil
+	}
+	failure := drivers.AsError(err)
+	w.committing = w.committing && failure.Indefinite
+	return failure
+}
+
+func (w *worker) rollBack() {
+	if w.begun && !w.conn.Broken() && w.conn.Rollback() != nil {
+		w.suspect = true
+	}
+	w.begun = false
+}
+
+// retries reports whether to try again after an error, and backs off if so.
+func (w *worker) retries(err *drivers.Error) bool {
+	retryable := err.Class == drivers.Conflict && !err.Indefinite || w.retryAsked
+	if !retryable || int(w.sample.Retries) >= w.program.Retries || w.suspect || w.conn.Broken() || w.interrupted() {
+		return false
+	}
+	w.note(stats.Retried, err)
+	w.sample.Retries++
+	return pace.Sleep(w.waits, pace.Backoff(int(w.sample.Retries)-1, time.Millisecond, 200*time.Millisecond))
+}
+
+// note records an event within a measured execution.
+func (w *worker) note(outcome stats.Outcome, err *drivers.Error) {
+	if w.sample.Measured {
+		w.recorder.Add(&stats.Sample{Series: w.program.series, Outcome: outcome, Err: err, Statement: w.sample.Statement})
+	}
+}
