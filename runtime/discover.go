@@ -69,7 +69,7 @@ func (s *stage) refreshFacts(helpers *sync.WaitGroup) {
 	var started []*plan.Entry
 	for _, t := range s.tasks {
 		for _, use := range t.entry.Facts {
-			if entry := use.Entry; entry.Discovery.Refresh > 0 && !slices.Contains(started, entry) && !t.runsOnce() {
+			if entry := use.Entry; entry.Discovery.Refresh > 0 && !slices.Contains(started, entry) && !t.entry.RunsOnce() {
 				started = append(started, entry)
 				helpers.Go(func() {
 					for pace.Sleep(s.scheduling, entry.Discovery.Refresh) {

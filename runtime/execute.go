@@ -88,7 +88,7 @@ func (w *worker) execute(p *program, at slot, unreachable *drivers.Error) *drive
 func (w *worker) conclude(err *drivers.Error, reason int64, ended time.Duration) {
 	sample, p := &w.sample, w.program
 	// A read that was cut short may still answer, as MySQL's SLEEP does.
-	if overdue := p.Timeout > 0 && sample.Service > p.Timeout; err == nil && !w.wrote && !w.task.runsOnce() && (overdue || reason != idle) {
+	if overdue := p.Timeout > 0 && sample.Service > p.Timeout; err == nil && !w.wrote && !w.task.entry.RunsOnce() && (overdue || reason != idle) {
 		err = errInterrupted
 	}
 	switch {

@@ -8,14 +8,9 @@ import (
 	"loadstone/drivers"
 	"loadstone/runtime/ledger"
 	"loadstone/runtime/plan"
-	"loadstone/spec/value"
 )
 
-const (
-	chunkBytes   = 4 << 20
-	maxChunkRows = 20_000
-	startAgain   = "empty or drop the table to start again"
-)
+const startAgain = "empty or drop the table to start again"
 
 // planLoad compares a populate with what its table holds, and records the load if it is new.
 func (t *task) planLoad(ctx context.Context) (l *load, err error) {
@@ -24,7 +19,7 @@ func (t *task) planLoad(ctx context.Context) (l *load, err error) {
 	if err != nil {
 		return nil, err
 	}
-	fresh := &ledger.Load{Name: p.Name, Span: ledger.Span{End: rows}, ChunkRows: t.chunkRows(rows), Definition: p.Definition, Instant: p.Instant()}
+	fresh := &ledger.Load{Name: p.Name, Span: ledger.Span{End: rows}, ChunkRows: t.entry.ChunkRows(rows), Definition: p.Definition, Instant: p.Instant()}
 	if t.entry.Target.Engine.KeepsNothing {
 		return newLoad(fresh, nil), nil
 	}
@@ -43,20 +38,6 @@ func (t *task) planLoad(ctx context.Context) (l *load, err error) {
 		return err
 	})
 	return l, err
-}
-
-// chunkRows sizes chunks from a sample of rows, so that wide rows make no huge transactions.
-func (t *task) chunkRows(rows int64) int64 {
-	const sampled = 16
-	f, size := t.entry.Layout.NewFrame(), 1
-	var row []value.Value
-	for i := range min(rows, sampled) {
-		row = t.entry.Populate.Row(f, i, row[:0])
-		for _, v := range row {
-			size += len(v.String()) + 1
-		}
-	}
-	return min(max(chunkBytes*min(rows, sampled)/int64(size), 1), maxChunkRows)
 }
 
 type loadPlanner struct {

@@ -33,7 +33,7 @@ func (w *worker) work() {
 		if p = w.takeIndex(p); p == nil {
 			return
 		}
-		if failure := w.execute(p, at, unreachable); failure != nil && t.runsOnce() {
+		if failure := w.execute(p, at, unreachable); failure != nil && t.entry.RunsOnce() {
 			w.stage.fail(fmt.Errorf("%s failed: %w%s", p.Name, failure, w.culprit()))
 		}
 		if p.member != nil && !t.ranOut.Load() && !w.think(p) {

@@ -60,7 +60,7 @@ func (t *task) outcome(p *program, stageEnd time.Duration, clientLimited bool) *
 		return w
 	}
 	from, to := max(t.start, t.stage.measureFrom), stageEnd
-	if t.ranOut.Load() || t.runsOnce() {
+	if t.ranOut.Load() || t.entry.RunsOnce() {
 		to = min(to, t.finishTime())
 	}
 	w.Concurrency, w.Seconds, w.Method = len(t.workers), max(to-from, 0).Seconds(), t.method(p)
@@ -123,7 +123,7 @@ func (s *stage) warnOfIdleStatements() {
 			for i, statement := range w.Statements {
 				source, succeeded := p.Statements[i], statement.Count-statement.Errors
 				expected := source.ExpectsCount && statement.RowMismatches == 0
-				if succeeded > 0 && statement.Rows == 0 && source.Effect.TouchesRows && !expected && !t.runsOnce() {
+				if succeeded > 0 && statement.Rows == 0 && source.Effect.TouchesRows && !expected && !t.entry.RunsOnce() {
 					s.runner.warn("%s: this statement never touched a row, in %d executions: %s", p.Name, succeeded, statement.Text)
 				}
 			}

@@ -64,7 +64,7 @@ func (s *stage) tick(from, to time.Duration, final bool) {
 					state.Mix = t.entry.Name
 				case t.load != nil:
 					state.Done, state.Present, state.Goal = t.load.present+state.Total.Rows, t.load.present, t.load.end-t.load.first
-				case !t.runsOnce():
+				case !t.entry.RunsOnce():
 					state.Done, state.Goal = state.Total.Scheduled, max(t.entry.Iterations, 0)
 				}
 				progress.Workloads = append(progress.Workloads, state)

@@ -46,8 +46,8 @@ type Runner struct {
 }
 
 // New checks the targets' options, and connects to nothing.
-func New(p *plan.Plan, config Config) (*Runner, error) {
-	r := &Runner{plan: p, config: config, connectors: map[*plan.Target]drivers.Connector{}}
+func New(p *plan.Plan) (*Runner, error) {
+	r := &Runner{plan: p, connectors: map[*plan.Target]drivers.Connector{}}
 	for _, target := range p.Targets {
 		connector, err := target.Open()
 		if err != nil {
@@ -73,7 +73,8 @@ func asJSON(vars []plan.Assignment[value.Value]) map[string]json.RawMessage {
 
 // Run runs the phases until they end or the context does. It always returns a result. An error
 // means that the run could not go on: a target did not answer, or a script or populate failed.
-func (r *Runner) Run(ctx context.Context) (*result.Run, error) {
+func (r *Runner) Run(ctx context.Context, config Config) (*result.Run, error) {
+	r.config = config
 	r.update(func(run *result.Run) { run.Started = time.Now().UTC().Truncate(time.Millisecond) })
 	err := r.probe(ctx)
 	for _, phase := range r.plan.Phases {

@@ -14,7 +14,6 @@ import (
 	"loadstone/runtime/pace"
 	"loadstone/runtime/plan"
 	"loadstone/runtime/stats"
-	"loadstone/spec"
 )
 
 // task is one entry as it runs.
@@ -58,7 +57,7 @@ type program struct {
 
 func newTask(s *stage, entry *plan.Entry) *task {
 	t := &task{stage: s, entry: entry}
-	if entry.StartAfter > 0 || t.runsOnce() {
+	if entry.StartAfter > 0 || t.entry.RunsOnce() {
 		t.start = s.measureFrom + entry.StartAfter
 	}
 	t.iterationsLeft.Store(entry.Iterations)
@@ -88,11 +87,6 @@ func (t *task) newProgram(source *plan.Program, mix *stats.Series) *program {
 		labels = append(labels, statement.Label)
 	}
 	return &program{Program: source, span: math.MaxInt64, series: stats.NewSeries(source.Name, labels, mix, t.schedule != nil, t.stage.measureFrom)}
-}
-
-// runsOnce marks the kinds whose failure stops the run.
-func (t *task) runsOnce() bool {
-	return t.entry.Kind == spec.KindScript || t.entry.Populate != nil || t.entry.Discovery != nil
 }
 
 func (t *task) prepare(ctx context.Context) (err error) {

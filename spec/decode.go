@@ -13,6 +13,7 @@ import (
 type decoder struct {
 	problems *Problems
 	fields   map[reflect.Type][]field
+	dialects []string
 }
 
 func (d *decoder) decode(n *Node, into reflect.Value, key string) {
@@ -96,7 +97,9 @@ func (d *decoder) checkStatement(n *Node, key string) {
 		if !slices.Contains(sqltext.Dialects, DialectName(pair.Key.Text)) {
 			d.problems.Add(pair.Key.Pos, "unknown dialect %q", pair.Key.Text).Suggest(pair.Key.Text, sqltext.Dialects)
 		}
-		d.expect(pair.Value, Scalar, pair.Key.Text)
+		if d.expect(pair.Value, Scalar, pair.Key.Text); !slices.Contains(d.dialects, DialectName(pair.Key.Text)) {
+			d.dialects = append(d.dialects, DialectName(pair.Key.Text))
+		}
 	}
 }
 

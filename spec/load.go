@@ -24,6 +24,7 @@ const (
 )
 
 // BuiltinFolder holds the built-in specs, as NAME.yaml, in the file system that Load is given.
+// Those in other folders are named with theirs, as in schemas/tpcc.
 const BuiltinFolder = "workloads"
 
 // Load reads a spec from a file, or from builtins by name, and merges in what it includes.
@@ -75,7 +76,9 @@ func (l *loader) decode(file *File) (*Spec, error) {
 		return nil, err
 	}
 	s := &Spec{Source: file}
-	(&decoder{l.problems, map[reflect.Type][]field{}}).decode(root, reflect.ValueOf(s).Elem(), "a spec")
+	d := &decoder{problems: l.problems, fields: map[reflect.Type][]field{}}
+	d.decode(root, reflect.ValueOf(s).Elem(), "a spec")
+	s.Dialects = d.dialects
 	if !s.Name.Given() {
 		s.Name = Text{NewText(strings.TrimSuffix(filepath.Base(file.Name), filepath.Ext(file.Name)), root.Pos)}
 	}
@@ -91,8 +94,12 @@ func (l *loader) open(name *Node, fileFirst bool) *File {
 	names := BuiltinNames(l.builtins)
 	info, err := os.Stat(name.Text)
 	var file *File
-	if slices.Contains(names, strings.ToLower(name.Text)) && (!fileFirst || err != nil || info.IsDir()) {
-		file, err = readFile(l.builtins, path.Join(BuiltinFolder, strings.ToLower(name.Text)+".yaml"))
+	builtin := strings.ToLower(name.Text) + ".yaml"
+	if !strings.Contains(builtin, "/") {
+		builtin = path.Join(BuiltinFolder, builtin)
+	}
+	if _, missing := fs.Stat(l.builtins, builtin); missing == nil && (!fileFirst || err != nil || info.IsDir()) {
+		file, err = readFile(l.builtins, builtin)
 	} else {
 		file, err = name.Pos.File.open(name.Text)
 	}

@@ -48,6 +48,8 @@ type Spec struct {
 
 	// Source is the text of the top file.
 	Source *File
+	// Dialects lists those that its statement maps name.
+	Dialects []string
 }
 
 // Function is a named expression.

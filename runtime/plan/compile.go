@@ -60,7 +60,7 @@ func Compile(s *spec.Spec, options Options) (*Plan, error) {
 	declared := c.declaredPhases()
 	p.Phases = c.compilePhases(declared)
 	p.Hash = digest(c.source)
-	p.Unused = c.checkUnused()
+	p.unused = c.checkUnused()
 	p.verdict = c.compileVerdict(declared)
 	p.Targets = targetsOf(p.Phases)
 	c.checkFlags(declared)
@@ -123,7 +123,9 @@ func (c *compiler) checkUnused() (unused []*Entry) {
 	for _, mixes := range []bool{true, false} {
 		for _, w := range c.spec.Workloads {
 			if !c.usedWorkloads[w.Name.Text] && (w.KindName() == spec.KindMix) == mixes {
-				unused = append(unused, pass.entry(spec.PhaseEntry{Workload: w.Name}, false))
+				if entry := pass.entry(spec.PhaseEntry{Workload: w.Name}, false); c.options.EveryPhase && pass.keep(entry) {
+					unused = append(unused, entry)
+				}
 			}
 		}
 	}

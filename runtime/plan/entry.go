@@ -157,9 +157,7 @@ func (e *Entry) setRate(rate float64) {
 // applyRates gives an unnamed --rate to a phase's main workloads: those without an interval, or
 // all of them if each has one.
 func (p *pass) applyRates(phase *Phase) {
-	paced := slices.DeleteFunc(slices.Clone(phase.Entries), func(e *Entry) bool {
-		return e.Populate != nil || e.Kind == spec.KindScript || e.Discovery != nil
-	})
+	paced := slices.DeleteFunc(slices.Clone(phase.Entries), (*Entry).RunsOnce)
 	allPause := !slices.ContainsFunc(paced, func(e *Entry) bool { return e.Interval == 0 })
 	for _, e := range paced {
 		if rate, found := override(p.compiler, "--rate", p.options.Rate, allPause || e.Interval == 0, e.Name, e.Source.Name.Text); found {

@@ -90,7 +90,7 @@ func (u *unit) compileWeights(c eval.Context, e *Entry) {
 			continue
 		}
 		member.Weight, member.Keying = weight, u.duration(listed.Value.Keying, 0)
-		member.Think = u.duration(listed.Value.Think, time.Duration(min(float64(think)/weight, float64(maxDuration))))
+		member.Think = u.duration(listed.Value.Think, time.Duration(min(float64(think)/weight, float64(MaxDuration))))
 		c.Note(fmt.Sprint(weight, member.Keying, member.Think))
 		e.Mix.Members, turns = append(e.Mix.Members, member), turns+member.Turns()
 	}

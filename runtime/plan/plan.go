@@ -57,11 +57,10 @@ type Plan struct {
 	Targets []*Target
 	// Phases are the selected ones, with each sweep unrolled.
 	Phases []*Phase
-	// Unused holds workloads that no phase runs.
-	Unused []*Entry
 	// Warnings is text for the user, and may be empty.
 	Warnings string
 
+	unused  []*Entry
 	verdict *verdict
 }
 
@@ -101,6 +100,11 @@ type Entry struct {
 	// Facts are the discoveries that it reads, and Recomputes the populates whose rows it draws.
 	Facts      []FactUse
 	Recomputes []*Populate
+}
+
+// RunsOnce marks the kinds that are not paced, and whose failure stops the run.
+func (e *Entry) RunsOnce() bool {
+	return e.Kind == spec.KindScript || e.Populate != nil || e.Discovery != nil
 }
 
 // Programs lists what the entry's workers execute.
@@ -164,4 +168,24 @@ func (c *Counter) next() int64 {
 		return *first + c.Taken.Load()
 	}
 	return 0
+}
+
+// Entries lists each workload's first entry in the selected phases. When every phase is selected,
+// those that no phase runs follow.
+func (p *Plan) Entries() (entries []*Entry) {
+	seen := map[string]bool{}
+	add := func(more []*Entry) {
+		for _, entry := range more {
+			if !seen[entry.Name] {
+				seen[entry.Name], entries = true, append(entries, entry)
+			}
+		}
+	}
+	for _, phase := range p.Phases {
+		add(phase.Entries)
+	}
+	if p.Options.EveryPhase && len(p.Options.Phases) == 0 {
+		add(p.unused)
+	}
+	return entries
 }

@@ -220,3 +220,18 @@ func (p *Populate) row(index eval.Func) eval.Expr {
 		return f.Arena.Record(p.Columns, values)
 	})}
 }
+
+// ChunkRows sizes a populate's chunks from a sample of its rows, so that wide rows make no huge
+// transactions.
+func (e *Entry) ChunkRows(rows int64) int64 {
+	const sampled, chunkBytes, mostRows = 16, 4 << 20, 20_000
+	f, size := e.Layout.NewFrame(), 1
+	var row []value.Value
+	for i := range min(rows, sampled) {
+		row = e.Populate.Row(f, i, row[:0])
+		for _, v := range row {
+			size += len(v.String()) + 1
+		}
+	}
+	return min(max(chunkBytes*min(rows, sampled)/int64(size), 1), mostRows)
+}

@@ -40,11 +40,17 @@ type preview struct {
 // Preview returns the statements of a program's nth execution, with values written as literals.
 func (e *Entry) Preview(p *Program, n int64) ([]string, error) {
 	v := &preview{frame: e.Layout.NewFrame(), syntax: e.Target.Engine.Syntax, unknown: map[int]bool{}}
+	if v.remark("%s", p.Name); p.Skipped != "" {
+		v.remark("skipped: %s", p.Skipped)
+		return v.lines, nil
+	}
 	f := v.frame
 	e.StartWorker(f, 0)
 	first := p.FirstIndex(f).Int()
 	undiscovered := slices.ContainsFunc(e.Facts, func(use FactUse) bool { return !use.Entry.Discovery.Published() })
-	f.Moment = p.Moment(first+n, n)
+	if f.Moment = p.Moment(first+n, n); undiscovered {
+		f.Err = nil
+	}
 	for _, binding := range p.Params {
 		if f.Slots[binding.Slot] = binding.Eval(f); undiscovered && (f.Err != nil || f.Slots[binding.Slot].IsNull()) {
 			v.unknown[binding.Slot], f.Err = true, nil

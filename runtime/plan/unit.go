@@ -137,15 +137,15 @@ func (u *unit) number(source spec.Formula, fallback, highest float64) float64 {
 	return n
 }
 
-// maxDuration leaves room to add durations without overflow.
-const maxDuration = 10 * 365 * 24 * time.Hour
+// MaxDuration leaves room to add durations without overflow.
+const MaxDuration = 10 * 365 * 24 * time.Hour
 
 func (u *unit) duration(source spec.Formula, fallback time.Duration) time.Duration {
 	var d time.Duration
 	if !u.constant(source.Node, func(f *eval.Frame, v value.Value) { d = f.Duration(source.Pos, v) }) {
 		return fallback
 	}
-	return min(d, maxDuration)
+	return min(d, MaxDuration)
 }
 
 // boolean also takes YAML 1.1's yes, no, on and off.
