@@ -14,24 +14,22 @@ import (
 
 // fetch reads one result set into the call.
 func (c *conn) fetch(rows driver.Rows, call *drivers.Call) error {
+	columns := rows.Columns()
 	if call.Rows != nil {
-		call.Rows.Columns = rows.Columns()
-		c.cells = slices.Grow(c.cells[:0], len(call.Rows.Columns))[:len(call.Rows.Columns)]
+		call.Rows.Columns = columns
 	}
-	for ; ; call.RowCount++ {
-		var cells []driver.Value // given none, the library decodes nothing
-		if call.Keeps() {
-			cells = c.cells
-		}
-		if err := rows.Next(cells); errors.Is(err, io.EOF) {
-			return nil
+	c.cells = slices.Grow(c.cells[:0], len(columns))[:len(columns)]
+	for ; len(columns) > 0; call.RowCount++ {
+		if err := rows.Next(c.cells); errors.Is(err, io.EOF) {
+			break
 		} else if err != nil {
 			return err
 		}
-		for i, cell := range cells {
-			call.Rows.Cells = append(call.Rows.Cells, decode(cell, rows, i, call.Rows.Arena))
+		for i := 0; i < len(columns) && call.Keeps(); i++ {
+			call.Rows.Cells = append(call.Rows.Cells, decode(c.cells[i], rows, i, call.Rows.Arena))
 		}
 	}
+	return nil
 }
 
 func columnType(rows driver.Rows, column int) string {

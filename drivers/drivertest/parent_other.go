@@ -1,0 +1,7 @@
+//go:build !linux
+
+package drivertest
+
+import "syscall"
+
+func endWithParent(*syscall.SysProcAttr) {}
