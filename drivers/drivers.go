@@ -153,7 +153,7 @@ type Batch struct {
 	Done int
 }
 
-// Loader is a Conn that can insert rows in bulk, inside the open transaction if there is one.
+// Loader is a Conn that can insert rows in bulk, inside the open transaction.
 type Loader interface {
 	// Load fails unless every row was stored as sent.
 	Load(table string, columns []string, rows RowSource) error

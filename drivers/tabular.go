@@ -18,7 +18,8 @@ type TabReader struct {
 	Hex []bool
 	// Count is the number of rows read so far.
 	Count int64
-	// Err is the source's error, which protocols tend to reword.
+	// Err is the source's error. Read just ends there, so that the connection stays usable, and the
+	// caller must roll back.
 	Err error
 
 	buffer, field []byte
@@ -30,10 +31,7 @@ func (t *TabReader) Read(p []byte) (int, error) {
 	t.buffer = t.buffer[:copy(t.buffer, t.buffer[t.sent:])]
 	for len(t.buffer) < len(p) && !t.finished {
 		row, err := t.Source()
-		if t.Err = err; err != nil {
-			return 0, err
-		}
-		if t.finished = row == nil; !t.finished {
+		if t.Err, t.finished = err, row == nil || err != nil; !t.finished {
 			t.appendRow(row)
 		}
 	}

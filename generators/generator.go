@@ -2,7 +2,7 @@
 // recompute any value. The key comes from the seed and a salt.
 //
 // What a generator returns for given options, key and index is frozen: people keep tables that
-// were loaded from it. The golden vectors in testdata guard that.
+// were loaded from it. The golden vectors in runtime/plan guard that.
 package generators
 
 import (

@@ -12,16 +12,17 @@ var secrets = []struct {
 	pattern     *regexp.Regexp
 	replacement string
 }{
-	// The password of a URL, which people do not always escape.
-	{regexp.MustCompile(`(:/+[^\s:/]*:)[^\n]*@`), "${1}" + hidden + "@"},
+	// The password of a URL, which people do not always escape. One with a space in it is told from
+	// a port by its first character.
+	{regexp.MustCompile(`(:/+[^\s:/@]*:)(?:\S*|[^\s\d][^\n@]*)@`), "${1}" + hidden + "@"},
 	// A DSN in the Go MySQL driver's form.
 	{regexp.MustCompile(`(\w:)\S+@(tcp|unix)\(`), "${1}" + hidden + "@${2}("},
 	// SQL that sets a password.
 	{regexp.MustCompile(`(?i)\b((?:password|identified(?:\s+with\s+\w+)?\s+by)\s*\(?\s*)'(?:[^']|'')*'`), "${1}'" + hidden + "'"},
 	// A URL option, a flag or a --set.
 	{regexp.MustCompile(`(?i)((?:password|passwd|pwd|secret)=)('[^']*'|"[^"]*"|[^\s&$?][^\s&]*)`), "${1}" + hidden},
-	// A YAML key with a scalar.
-	{regexp.MustCompile(`(?im)((?:^|[{,])[ \t-]*"?\w*(?:password|passwd|pwd|secret)"?:[ \t]+)('[^'\n]*'|"[^"\n]*"|[^\s{\[][^\n]*)`), "${1}" + hidden},
+	// A YAML key with a scalar, other than a function's call.
+	{regexp.MustCompile(`(?im)((?:^|[{,])[ \t-]*"?\w*(?:password|passwd|pwd|secret)"?:[ \t]+)('[^'\n]*'|"[^"\n]*"|[^\s{\[\w][^\n]*|\w+(?:[^\w(\n][^\n]*|$))`), "${1}" + hidden},
 }
 
 // Redact hides passwords in text that is about to be printed or stored.

@@ -64,6 +64,8 @@ func (h *histogram) summary() result.Latency {
 		return result.Latency{}
 	}
 	percentile := func(p float64) float64 {
+		// The library rounds the rank to the nearest, which can pass over the slow samples.
+		p = 100 * math.Ceil(p/100*float64(h.count)-1e-9) / float64(h.count)
 		// A bucket's edge can lie outside the samples.
 		return milliseconds(float64(min(max(time.Duration(h.buckets.ValueAtPercentile(p)), h.min), h.max)))
 	}
