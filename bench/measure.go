@@ -7,10 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
+	"loadstone/drivers"
 	"loadstone/drivers/drivertest"
 	"loadstone/runtime/result"
 )
@@ -134,9 +137,31 @@ func (b *bench) sysbench(d database, test, command string, args ...string) usage
 	return u
 }
 
+// goTPCKind is PostgreSQL if the go-tpc at hand has a driver for it. Older ones have only MySQL's.
+func goTPCKind() *drivertest.Kind {
+	if strings.Contains(peer("go-tpc", "--help").output, "postgres") {
+		return drivertest.Postgres
+	}
+	fmt.Println("  on MariaDB, since this go-tpc has no PostgreSQL driver")
+	return drivertest.MariaDB
+}
+
 func (b *bench) goTPC(d database, args ...string) usage {
-	return peer("go-tpc", append([]string{
-		"tpcc", "-d", "postgres", "-H", "127.0.0.1", "-P", strconv.Itoa(d.Port), "-U", "postgres", "-p", "unused", "-D", d.name,
-		"--conn-params", "sslmode=disable", "--warehouses", "4",
-	}, args...)...)
+	connection := []string{"-U", "root"}
+	if d.Kind == drivertest.Postgres {
+		connection = []string{"-d", "postgres", "-U", "postgres", "-p", "unused", "--conn-params", "sslmode=disable"}
+	}
+	return peer("go-tpc", slices.Concat([]string{"tpcc", "-H", "127.0.0.1", "-P", strconv.Itoa(d.Port), "-D", d.name, "--warehouses", "4"}, connection, args)...)
+}
+
+// goTPCLoad checks the load, since go-tpc exits with 0 whatever happens.
+func (b *bench) goTPCLoad(d database) usage {
+	u := b.goTPC(d, "prepare", "-T", "2", "--no-check")
+	conn, err := drivertest.Connect(d.Engine, d.url, drivers.Session{})
+	must(err)
+	defer conn.Close()
+	if rows, err := drivers.Query(conn, "SELECT count(*) FROM new_order"); err != nil || rows[0][0].Int() != 36_000 {
+		must(fmt.Errorf("go-tpc did not load its tables:\n%s", u.output))
+	}
+	return u
 }

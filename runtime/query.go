@@ -161,9 +161,15 @@ func (w *worker) sendAlone(next *queued) *drivers.Error {
 	}
 	var err *drivers.Error
 	for again := true; again; {
-		started := w.stage.now()
-		err = w.send(next)
-		w.finish(next, w.stage.now()-started, err)
+		var took time.Duration
+		if w.program.lone {
+			err = w.send(next)
+		} else {
+			started := w.stage.now()
+			err = w.send(next)
+			took = w.stage.now() - started
+		}
+		w.finish(next, took, err)
 		again = err != nil && !w.transactional && !q.Tolerates(err) && w.retries(err)
 	}
 	// A conflict may have undone the whole transaction, and a lost connection certainly has.
@@ -268,7 +274,7 @@ func (w *worker) recordStatement(statement *plan.Statement, rows int64, mismatch
 		sample.Mismatches = 1
 	}
 	w.sample.Rows, w.sample.Mismatches, w.sample.Statement = w.sample.Rows+rows, w.sample.Mismatches+sample.Mismatches, -1
-	if w.sample.Measured {
+	if w.sample.Measured && !w.program.lone {
 		w.recorder.Add(&sample)
 	}
 }

@@ -53,6 +53,8 @@ type program struct {
 	// offset is where its statements start among a worker's prepared ones.
 	offset    int
 	exhausted atomic.Bool
+	// lone marks a program that is one statement, whose figures are then the execution's.
+	lone bool
 }
 
 func newTask(s *stage, entry *plan.Entry) *task {
@@ -86,7 +88,13 @@ func (t *task) newProgram(source *plan.Program, mix *stats.Series) *program {
 	for _, statement := range source.Statements {
 		labels = append(labels, statement.Label)
 	}
-	return &program{Program: source, span: math.MaxInt64, series: stats.NewSeries(source.Name, labels, mix, t.schedule != nil, t.stage.measureFrom)}
+	p := &program{Program: source, span: math.MaxInt64, series: stats.NewSeries(source.Name, labels, mix, t.schedule != nil, t.stage.measureFrom)}
+	if len(source.Steps) == 1 && len(labels) == 1 && !source.Transactional {
+		step := source.Steps[0]
+		p.lone = step.Query != nil && step.When == nil && step.Query.Tolerate == nil
+	}
+	p.series.Lone = p.lone
+	return p
 }
 
 func (t *task) prepare(ctx context.Context) (err error) {

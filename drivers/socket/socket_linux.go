@@ -11,7 +11,7 @@ import (
 
 // Conn is a net.Conn for a protocol of requests and answers.
 //
-// The net package follows a write with a read that finds nothing yet, and only then waits. Conn
+// The net package follows every write with a read, which over a network finds nothing yet. Conn
 // holds the request back until Read has armed the poller, so it can wait at once without missing
 // the answer. Its calls never block, so it also skips telling the scheduler about them.
 type Conn struct {
@@ -23,6 +23,8 @@ type Conn struct {
 	into      []byte
 	received  int
 	errno     syscall.Errno
+	// streak counts the answers in a row that were there at once, and misses those that were not.
+	streak, misses uint
 }
 
 // largestHeld bounds the request that is worth copying.
@@ -88,10 +90,36 @@ func (c *Conn) sendOrReceive(fd uintptr) bool {
 		if errno == 0 {
 			c.request = c.request[:copy(c.request, c.request[sent:])]
 		}
-		return len(c.request) > 0
+		return len(c.request) > 0 || c.receiveAtOnce(fd)
 	}
+	return c.receive(fd)
+}
+
+func (c *Conn) receive(fd uintptr) bool {
 	c.received, c.errno = transfer(unix.SYS_RECVFROM, fd, c.into, 0)
 	return c.errno != unix.EAGAIN
+}
+
+const (
+	// longestStreak keeps a worker whose answers are always ready from starving the others.
+	longestStreak = 8
+	// After patientMisses in a row, only one request in probeEvery looks for an instant answer.
+	patientMisses, probeEvery = 4, 32
+)
+
+// receiveAtOnce looks for the answer straight after the request, where that has been paying off.
+// A server on the same machine often takes over the core and answers before the send returns.
+func (c *Conn) receiveAtOnce(fd uintptr) bool {
+	switch {
+	case c.streak == longestStreak:
+	case (c.misses < patientMisses || c.misses%probeEvery == 0) && c.receive(fd):
+		c.streak, c.misses = c.streak+1, 0
+		return true
+	default:
+		c.misses++
+	}
+	c.streak = 0
+	return false
 }
 
 func transfer(call, fd uintptr, data []byte, flags uintptr) (int, syscall.Errno) {

@@ -14,6 +14,8 @@ import (
 // the function passed to Collector.Drain.
 type Series struct {
 	Name string
+	// Lone means that an execution is one statement, which needs no samples of its own.
+	Lone bool
 	// mix also counts this series' executions.
 	mix         *Series
 	openLoop    bool
@@ -196,7 +198,9 @@ func (s *Series) Fill(w *result.Workload) {
 	slices.SortStableFunc(w.ErrorSamples, func(a, b result.ErrorSample) int { return cmp.Compare(b.Count, a.Count) })
 	for i := range s.statements {
 		statement := s.statements[i].Statement
-		statement.Latency, statement.Histogram = s.statements[i].latency.summary(), s.statements[i].latency.pack()
+		if statement.Latency, statement.Histogram = s.statements[i].latency.summary(), s.statements[i].latency.pack(); s.Lone {
+			statement.Count, statement.Rows, statement.RowMismatches, statement.Latency = statement.Errors+w.OK, w.Rows, w.RowMismatches, w.Service
+		}
 		w.Statements = append(w.Statements, statement)
 	}
 	for _, closed := range s.timeline.closed {
