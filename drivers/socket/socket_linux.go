@@ -102,9 +102,9 @@ func (c *Conn) receive(fd uintptr) bool {
 
 const (
 	// longestStreak keeps a worker whose answers are always ready from starving the others.
-	longestStreak = 8
+	longestStreak = 32
 	// After patientMisses in a row, only one request in probeEvery looks for an instant answer.
-	patientMisses, probeEvery = 4, 32
+	patientMisses, probeEvery = 64, 8
 )
 
 // receiveAtOnce looks for the answer straight after the request, where that has been paying off.
