@@ -80,15 +80,19 @@ func Suggestion(word string, candidates []string) string {
 }
 
 func closest(word string, candidates []string) (best string) {
+	word = strings.ToLower(word)
 	limit := min((len(word)+2)/3, 3)
-	if len(word) == 4 {
-		limit = 2 // two swapped letters
-	}
 	for _, candidate := range candidates {
 		if len(word) > len(candidate)+limit {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance <= limit {
+		folded := strings.ToLower(candidate)
+		distance := levenshtein.ComputeDistance(word, folded)
+		swapped := distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(folded))))
+		if swapped || distance > 1 && len(word) > 2 && strings.HasPrefix(folded, word) {
+			distance = 1
+		}
+		if distance <= limit {
 			best, limit = candidate, distance-1
 		}
 	}

@@ -14,8 +14,8 @@ generators:
   key: {type: int, range: [1, rows], distribution: distribution}
 
 functions:
-  five_groups: digits(11) + "-" + digits(11) + "-" + digits(11) + "-" + digits(11) + "-" + digits(11)
-  ten_groups: five_groups() + "-" + five_groups()
+  ten_groups: 'digits(repeat("###########-", 10)[:-1])'
+  five_groups: 'digits(repeat("###########-", 5)[:-1])'
 
 workloads:
   - name: fill

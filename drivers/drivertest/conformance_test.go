@@ -1,9 +1,12 @@
 package drivertest
 
 import (
+	"fmt"
 	"testing"
 
+	"loadstone/drivers"
 	"loadstone/drivers/null"
+	"loadstone/spec/value"
 )
 
 func TestMain(m *testing.M) {
@@ -26,4 +29,17 @@ func TestServers(t *testing.T) {
 // The other way of loading, and of escaping, than the shared server's.
 func TestMySQLWithLocalFilesAndNoBackslashEscapes(t *testing.T) {
 	Conformance(t, MySQL.Own(t, "--local-infile=ON", "--sql-mode=NO_BACKSLASH_ESCAPES").NewDatabase)
+}
+
+func TestLoadDataConvertsText(t *testing.T) {
+	db := MariaDB.Shared(t).NewDatabase(t)
+	loader := db.Open(t, drivers.Session{}).(drivers.Loader)
+	for i, columnType := range []string{"TEXT", "VARCHAR(9) CHARACTER SET latin1", "CHAR(9) CHARACTER SET utf16", "ENUM('é')"} {
+		table := fmt.Sprint("t", i)
+		db.Query(t, "CREATE TABLE "+table+" (c "+columnType+")")
+		Need(t, loader.Load(table, []string{"c"}, rowSource([][]value.Value{{value.OfString("é")}})))
+		if got := db.One(t, "SELECT c FROM "+table); got != "é" {
+			t.Errorf("%s holds %q", columnType, got)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -26,6 +27,7 @@ type loaderState struct {
 }
 
 type loadPlan struct {
+	charset string
 	columns string
 	hex     []bool
 }
@@ -63,11 +65,20 @@ func (c *conn) planLoad(table string, columns []string) (loadPlan, error) {
 	if plan, known := c.loader.plans[probe]; known {
 		return plan, nil
 	}
+	var asked []string
+	for _, column := range columns {
+		asked = append(asked, "charset("+c.server.Syntax.QuoteName(column)+")")
+	}
+	charsets, err := c.queryRow(fmt.Sprintf("SELECT %s FROM (SELECT 1) loadstone_one LEFT JOIN %s ON false", strings.Join(asked, ", "), table))
+	if err != nil {
+		return loadPlan{}, err
+	}
 	rows, err := c.session.QueryContext(context.Background(), probe, nil)
 	if err != nil {
 		return loadPlan{}, c.translate(err)
 	}
-	plan := loadPlan{hex: make([]bool, len(columns))}
+	// The server parses a binary file faster, which is safe where no column needs a conversion.
+	plan := loadPlan{charset: "binary", hex: make([]bool, len(columns))}
 	var targets, conversions []string
 	for i, column := range columns {
 		target, variable := c.server.Syntax.QuoteName(column), fmt.Sprintf("@loadstone_%d", i)
@@ -76,13 +87,22 @@ func (c *conn) planLoad(table string, columns []string) (loadPlan, error) {
 		} else if columnType(rows, i) == "BIT" {
 			target, conversions = variable, append(conversions, fmt.Sprintf("%s = CAST(%s AS UNSIGNED)", target, variable))
 		}
-		targets = append(targets, target)
+		if targets = append(targets, target); !takesRawText(columnType(rows, i), charsets[i].Text()) {
+			plan.charset = "utf8mb4"
+		}
 	}
 	if plan.columns = "(" + strings.Join(targets, ", ") + ")"; conversions != nil {
 		plan.columns += " SET " + strings.Join(conversions, ", ")
 	}
 	c.loader.plans[probe] = plan
 	return plan, c.translate(rows.Close())
+}
+
+func takesRawText(columnType, charset string) bool {
+	if strings.HasSuffix(columnType, "CHAR") || strings.HasSuffix(columnType, "TEXT") {
+		return charset == "utf8mb4"
+	}
+	return strings.HasSuffix(columnType, "INT") || slices.Contains([]string{"DECIMAL", "FLOAT", "DOUBLE", "DATE", "DATETIME", "TIMESTAMP"}, columnType)
 }
 
 func (c *conn) loadData(table string, columns []string, rows drivers.RowSource) error {
@@ -94,8 +114,8 @@ func (c *conn) loadData(table string, columns []string, rows drivers.RowSource) 
 	name := fmt.Sprintf("loadstone%p", c)
 	mysql.RegisterReaderHandler(name, func() io.Reader { return reader })
 	defer mysql.DeregisterReaderHandler(name)
-	call := &drivers.Call{Text: fmt.Sprintf("LOAD DATA LOCAL INFILE 'Reader::%s' INTO TABLE %s CHARACTER SET utf8mb4 "+
-		"FIELDS TERMINATED BY x'09' ESCAPED BY x'5c' LINES TERMINATED BY x'0a' %s", name, table, plan.columns)}
+	call := &drivers.Call{Text: fmt.Sprintf("LOAD DATA LOCAL INFILE 'Reader::%s' INTO TABLE %s CHARACTER SET %s "+
+		"FIELDS TERMINATED BY x'09' ESCAPED BY x'5c' LINES TERMINATED BY x'0a' %s", name, table, plan.charset, plan.columns)}
 	switch err := c.Execute(call); {
 	case reader.Err != nil:
 		return drivers.AsError(reader.Err)

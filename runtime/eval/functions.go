@@ -106,10 +106,24 @@ func (f *Frame) text(length int64, pos spec.Pos) []byte {
 func randomText(alphabet generators.Alphabet) func(call) value.Value {
 	return func(c call) value.Value {
 		r := c.Rand(c.site)
+		if pattern := c.args[0].Text(); pattern != "" && len(c.args) == 1 {
+			return fillPattern(c.Arena.Bytes(len(pattern)), pattern, alphabet, &r)
+		}
 		text := c.text(r.Between(c.bounds(0, len(c.args)-1)), c.pos)
 		alphabet.Fill(text, &r)
 		return value.OfText(text)
 	}
+}
+
+// fillPattern puts a random character in place of each #.
+func fillPattern(text []byte, pattern string, alphabet generators.Alphabet, r *generators.Rand) value.Value {
+	alphabet.Fill(text, r)
+	for i := range len(pattern) {
+		if pattern[i] != '#' {
+			text[i] = pattern[i]
+		}
+	}
+	return value.OfText(text)
 }
 
 func permute(c call) value.Value {

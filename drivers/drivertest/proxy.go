@@ -1,0 +1,68 @@
+package drivertest
+
+import (
+	"bytes"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+// Proxy stands before a real server, to fake the faults of a network.
+type Proxy struct {
+	// Database is the server's, reached through the proxy and without TLS.
+	Database
+	// Frozen makes it swallow all traffic.
+	Frozen atomic.Bool
+	// Cuts is how many more times it is to pass on a request that holds the marker, and then
+	// close the connection in place of the answer.
+	Cuts   atomic.Int64
+	marker []byte
+}
+
+// NewProxy starts a proxy for the length of the test.
+func NewProxy(t testing.TB, s *Server, db Database, marker string) *Proxy {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Need(t, err)
+	p := &Proxy{Database: db, marker: []byte(marker)}
+	p.URL = strings.Replace(db.URL, s.Address(), listener.Addr().String(), 1) + s.withoutTLS
+	var relays sync.WaitGroup
+	t.Cleanup(func() {
+		_ = listener.Close()
+		relays.Wait()
+	})
+	relays.Go(func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			server, err := net.Dial("tcp", s.Address())
+			if err != nil {
+				_ = client.Close()
+				continue
+			}
+			var cutting atomic.Bool
+			relays.Go(func() {
+				p.relay(client, server, func(request []byte) bool {
+					if bytes.Contains(request, p.marker) && p.Cuts.Add(-1) >= 0 {
+						cutting.Store(true)
+					}
+					return true
+				})
+			})
+			relays.Go(func() { p.relay(server, client, func([]byte) bool { return !cutting.Load() }) })
+		}
+	})
+	return p
+}
+
+func (p *Proxy) relay(from, to net.Conn, passes func([]byte) bool) {
+	defer func() { _, _ = from.Close(), to.Close() }()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		if err != nil || !passes(buffer[:n]) {
+			return
+		}
+		if !p.Frozen.Load() {
+			_, _ = to.Write(buffer[:n]) // the other relay sees a failure
+		}
+	}
+}
