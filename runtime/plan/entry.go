@@ -57,11 +57,12 @@ func (u *unit) entry(w *spec.Workload, listed spec.PhaseEntry, together bool) *E
 		u.refusePacing(kind, listed.Pacing)
 		e.Program = u.newProgram(w, listed.As.Or(w.Name.Text), spec.Pacing{Timeout: pacing.Timeout}, 0)
 		c := u.executionContext(w.Name.Text).Nested()
-		if kind == spec.KindScript {
+		switch kind {
+		case spec.KindScript:
 			u.compileScript(c, e.Program)
-		} else if kind == spec.KindDiscover {
+		case spec.KindDiscover:
 			e.Discovery = u.compileDiscovery(c, e.Program)
-		} else {
+		default:
 			e.Populate = u.populate(c, w, w.Name.Pos)
 			e.Concurrency = u.concurrency(e, pacing, u.defaultLoaders(), true)
 		}

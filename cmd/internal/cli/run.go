@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loadstone/cmd/internal/report"
+	"loadstone/drivers"
 	"loadstone/runtime"
 	"loadstone/runtime/export"
 	"loadstone/runtime/pace"
@@ -162,9 +164,24 @@ func (l *launch) run(ctx context.Context, p *plan.Plan) error {
 func (l *launch) sign(run *result.Run) *result.Run {
 	run.Version, run.Settings.Command = Version, []string{"loadstone"}
 	for _, arg := range l.commandLine {
-		run.Settings.Command = append(run.Settings.Command, spec.Redact(arg))
+		run.Settings.Command = append(run.Settings.Command, redactArgument(arg))
 	}
 	return run
+}
+
+var (
+	urlInArgument    = regexp.MustCompile(`^((?:--target=)?(?:[\w.-]+=)?)(\w+://.*)$`)
+	secretAssignment = regexp.MustCompile(`(?is)^((?:--set=)?[\w-]*(?:password|passwd|pwd|secret)=).*`)
+)
+
+// redactArgument knows where an argument ends, so it can hide a password of any shape.
+func redactArgument(arg string) string {
+	if match := urlInArgument.FindStringSubmatch(arg); match != nil {
+		if url, err := drivers.ParseURL(match[2]); err == nil {
+			return match[1] + url.String()
+		}
+	}
+	return spec.Redact(secretAssignment.ReplaceAllString(arg, "${1}xxxxx"))
 }
 
 func (l *launch) saveEachMinute(runner *runtime.Runner, live *report.Live) (stop func()) {
