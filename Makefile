@@ -7,7 +7,7 @@ build:
 
 # Packages run one at a time, since each starts servers of its own.
 test:
-	scripts/install-servers.sh postgres mysql mariadb pgbouncer
+	scripts/install-servers.sh postgres mysql mariadb pgbouncer cassandra carbon
 	go vet ./...
 	go test -race -p 1 -timeout 18m ./...
 
@@ -17,7 +17,7 @@ lint:
 
 # CASES picks some by name, as in: make bench CASES="tpcb pacer"
 bench: build
-	scripts/install-servers.sh postgres mariadb sysbench
+	scripts/install-servers.sh postgres mariadb sysbench cassandra
 	go run ./bench $(CASES)
 
 schema:

@@ -22,6 +22,10 @@ type Engine struct {
 	ErrorAbortsTransaction bool
 	// Embedded: it runs in this process, so its CPU time is not the client's, and it has one writer.
 	Embedded bool
+	// NoTransactions: each statement stands alone, and Begin, Commit and Rollback change no data.
+	NoTransactions bool
+	// ReadsThePast: it takes TxOptions.AsOf.
+	ReadsThePast bool
 	// KeepsNothing: it stores no rows, so loads are not recorded.
 	KeepsNothing bool
 	// Open checks a target's options. It does not connect.
@@ -95,6 +99,10 @@ type Prepared int
 // Call is one statement and, after Execute, its outcome.
 type Call struct {
 	Text string
+	// TextIsBorrowed means that the memory of Text is reused after the call.
+	TextIsBorrowed bool
+	// Consistency is nil for the target's own.
+	Consistency *Consistency
 	// Prepared is zero for a statement that is sent as text.
 	Prepared Prepared
 	Args     []value.Value
@@ -105,7 +113,12 @@ type Call struct {
 	// RowCount is the number of rows returned or affected.
 	RowCount     int64
 	LastInsertID int64
+	// Uncounted marks a write whose server does not say how many rows it touched.
+	Uncounted bool
 }
+
+// Consistency holds CQL's levels, in capitals. Either may be empty.
+type Consistency struct{ Level, Serial string }
 
 // Rows holds the first Limit rows of a result. Its values borrow from Arena.
 type Rows struct {
@@ -122,7 +135,7 @@ func (c *Call) Keeps() bool { return c.Rows != nil && c.RowCount < c.Rows.Limit 
 
 // Reset clears the outcome.
 func (c *Call) Reset() {
-	c.RowCount, c.LastInsertID = 0, 0
+	c.RowCount, c.LastInsertID, c.Uncounted = 0, 0, false
 	if c.Rows != nil {
 		c.Rows.Columns, c.Rows.Cells = nil, c.Rows.Cells[:0]
 	}
@@ -133,6 +146,8 @@ type TxOptions struct {
 	// Isolation is a level in SQL's words, such as REPEATABLE READ, or empty for the default.
 	Isolation string
 	ReadOnly  bool
+	// AsOf, if not zero, reads the data as it was that long ago.
+	AsOf time.Duration
 	// Writes tells an engine with one writer to take its lock at the start.
 	Writes bool
 }
@@ -151,6 +166,19 @@ type Batch struct {
 	Commit bool
 	// Done is set to the number of calls that succeeded.
 	Done int
+}
+
+// Transactor is a Conn whose server has its own way to retry a transaction.
+type Transactor interface {
+	// Transact runs body in a transaction and commits. After a conflict it asks retry whether to
+	// run body again. It leaves no transaction open.
+	Transact(options TxOptions, body func() error, retry func(error) bool) error
+}
+
+// Batcher is a Conn whose server applies several writes as one request.
+type Batcher interface {
+	// ExecuteTogether takes logged, unlogged or counter, and puts the answer in outcome.
+	ExecuteTogether(batchType string, calls []*Call, outcome *Call) error
 }
 
 // Loader is a Conn that can insert rows in bulk, inside the open transaction.

@@ -42,6 +42,9 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s (%s)", e.Message, e.Code)
 }
 
+// SQLState is how libraries for PostgreSQL's protocol read the code.
+func (e *Error) SQLState() string { return e.Code }
+
 // AsError returns the *Error in err, or else wraps err as one of class Other.
 func AsError(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {

@@ -87,16 +87,20 @@ func buildIntUniform(o *options) domain {
 	return integerDomain(lo, limit-1, value.OfInt)
 }
 
-func buildIntGaussian(o *options) domain {
+func readGaussian(o *options) (mean, sd float64) {
 	const widest = 1e17 // keeps every draw inside 64 bits
-	mean, sd := o.numberIn("mean", 0, -10*widest, 10*widest), o.numberIn("sd", 0, 0, widest)
+	return o.numberIn("mean", 0, -10*widest, 10*widest), o.numberIn("sd", 0, 0, widest)
+}
+
+func buildIntGaussian(o *options) domain {
+	mean, sd := readGaussian(o)
 	return domain{random: func(r Rand, _ *value.Arena) value.Value {
 		return value.OfInt(int64(mean + float64(sd*r.Normal())))
 	}}
 }
 
 // percentages reads the pct of each bucket, which must come to 100.
-func percentages(o *options, name string, buckets []*options) Weights {
+func percentages(o *options, name string, buckets []*options) []float64 {
 	shares := make([]float64, len(buckets))
 	for i, bucket := range buckets {
 		bucket.require("pct")
@@ -106,13 +110,13 @@ func percentages(o *options, name string, buckets []*options) Weights {
 	if len(weights) == 0 || math.Abs(weights[len(weights)-1]-100) > 0.1001 {
 		o.fail(name, "the pct values of %s must add up to 100", name)
 	}
-	return weights
+	return shares
 }
 
 func buildFloatHistogram(o *options) domain {
 	o.require("value")
 	buckets := o.records("value", "min", "max", "pct")
-	weights := percentages(o, "value", buckets)
+	weights := NewWeights(percentages(o, "value", buckets))
 	ranges := make([][2]float64, len(buckets))
 	for i, bucket := range buckets {
 		lo := bucket.measure("min", 0)

@@ -93,9 +93,11 @@ func newAlphabet(characters string) Alphabet {
 	return pairs
 }
 
+const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
 // The alphabets of random text.
 var (
-	Alphanumeric = newAlphabet("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")
+	Alphanumeric = newAlphabet(alphanumerics)
 	Digits       = newAlphabet("0123456789")
 )
 

@@ -32,34 +32,52 @@ func lastTag(width int64) uint64 {
 	return size - 1
 }
 
-func buildHistogramString(o *options) domain {
+// stringShape is the options of str_histo_prefix_len.
+type stringShape struct {
+	lengths                    []lengthBucket
+	prefixes                   []string
+	lengthShares, prefixShares []float64
+	hasPrefixes                bool
+	// room is the fewest random characters that a value has.
+	room int64
+}
+
+// lengthBucket excludes max, unless that is also min.
+type lengthBucket struct{ min, max int64 }
+
+func readStringShape(o *options) stringShape {
 	o.require("len")
 	buckets := o.records("len", "min", "max", "pct")
-	lengthWeights := percentages(o, "len", buckets)
-	lengths, shortest := make([][2]int64, len(buckets)), int64(MaxLength)
-	for i, bucket := range buckets {
+	s := stringShape{lengthShares: percentages(o, "len", buckets), prefixes: []string{""}, prefixShares: []float64{1}}
+	shortest := int64(MaxLength)
+	for _, bucket := range buckets {
 		lo := bucket.integerIn("min", 0, 0, MaxLength)
-		lengths[i] = [2]int64{lo, max(bucket.integerIn("max", 0, lo, MaxLength)-1, lo)}
-		shortest = min(shortest, lo)
+		s.lengths, shortest = append(s.lengths, lengthBucket{lo, bucket.integerIn("max", 0, lo, MaxLength)}), min(shortest, lo)
 	}
-	prefixes, prefixWeights, room := []string{""}, Weights{1}, shortest
+	s.room = shortest
 	if entries := o.records("prefix", "str", "pct"); len(entries) > 0 {
-		prefixes, prefixWeights = nil, percentages(o, "prefix", entries)
+		s.prefixes, s.prefixShares, s.hasPrefixes = nil, percentages(o, "prefix", entries), true
 		for _, entry := range entries {
 			prefix := string(entry.require("str").Append(nil))
-			prefixes, room = append(prefixes, prefix), min(room, shortest-int64(len(prefix)))
+			s.prefixes, s.room = append(s.prefixes, prefix), min(s.room, shortest-int64(len(prefix)))
 		}
 	}
-	if room < 0 {
+	if s.room < 0 {
 		o.fail("prefix", "a length includes the prefix, so no prefix may be longer than %d bytes", shortest)
 	}
+	return s
+}
+
+func buildHistogramString(o *options) domain {
+	shape := readStringShape(o)
+	prefixWeights, lengthWeights := NewWeights(shape.prefixShares), NewWeights(shape.lengthShares)
 	text := func(r Rand, arena *value.Arena) []byte {
-		prefix, length := prefixes[prefixWeights.Pick(&r)], lengths[lengthWeights.Pick(&r)]
-		text := arena.Bytes(int(r.Between(length[0], length[1])))
+		prefix, length := shape.prefixes[prefixWeights.Pick(&r)], shape.lengths[lengthWeights.Pick(&r)]
+		text := arena.Bytes(int(r.Between(length.min, max(length.max-1, length.min))))
 		Alphanumeric.Fill(text[copy(text, prefix):], &r)
 		return text
 	}
-	tagWidth := min(room, maxTagWidth)
+	tagWidth := min(shape.room, maxTagWidth)
 	return domain{
 		random: func(r Rand, arena *value.Arena) value.Value { return value.OfText(text(r, arena)) },
 		last:   lastTag(tagWidth),

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"loadstone/drivers"
-	"loadstone/runtime/pace"
 	"loadstone/runtime/plan"
 	"loadstone/runtime/stats"
 	"loadstone/spec/value"
@@ -33,6 +32,8 @@ type execution struct {
 	wrote, committing bool
 	// retryAsked is set by a check whose else is retry.
 	retryAsked bool
+	// gathering is set while the statements of a batch are queued.
+	gathering bool
 
 	// queue holds the statements not yet sent. Its entries are reused, and so is batch.
 	queue    []*queued
@@ -149,90 +150,6 @@ func (w *worker) runAfter(err *drivers.Error) *drivers.Error {
 	}
 	w.sample.Statement, w.committing = statement, committing
 	return err
-}
-
-func (w *worker) attemptUntilSettled() *drivers.Error {
-	p := w.program
-	w.transactional, w.pipelining = p.Transactional, p.Pipeline && w.pipeliner != nil
-	w.readOnly = p.Tx.ReadOnly && !w.task.session.ReadOnly
-	if !p.Transactional {
-		return w.runSteps(p.Steps)
-	}
-	for moment := w.frame.Moment; ; {
-		err := w.attempt()
-		if err == nil || !w.retries(err) {
-			return err
-		}
-		w.frame.Moment = moment
-		if err := w.drawParams(); err != nil {
-			return err
-		}
-	}
-}
-
-// attempt runs the steps as one transaction.
-func (w *worker) attempt() *drivers.Error {
-	w.begun, w.retryAsked = false, false
-	err := w.runSteps(w.program.Steps)
-	if err == nil {
-		if err = w.commit(); err == nil {
-			return nil
-		}
-	} else if w.interrupted() {
-		w.dropQueue()
-	} else if earlier := w.flush(false); earlier != nil {
-		// Unpipelined, this statement would have failed before the later step did.
-		err, w.retryAsked = earlier, false
-	}
-	w.rollBack()
-	if w.sample.RolledBack = err == errRollback; w.sample.RolledBack {
-		return nil
-	}
-	return err
-}
-
-func (w *worker) commit() *drivers.Error {
-	if w.interrupted() {
-		w.dropQueue()
-		return errInterrupted
-	}
-	if w.queued > 0 {
-		return w.flush(true)
-	}
-	if !w.begun {
-		return nil
-	}
-	w.committing = w.wrote
-	return w.answered(w.conn.Commit())
-}
-
-// answered converts a driver's error, and notes whether the outcome of a commit is known.
-func (w *worker) answered(err error) *drivers.Error {
-	if err == nil {
-		w.committing = false
-		return nil
-	}
-	failure := drivers.AsError(err)
-	w.committing = w.committing && failure.Indefinite
-	return failure
-}
-
-func (w *worker) rollBack() {
-	if w.begun && !w.conn.Broken() && w.conn.Rollback() != nil {
-		w.suspect = true
-	}
-	w.begun = false
-}
-
-// retries reports whether to try again after an error, and backs off if so.
-func (w *worker) retries(err *drivers.Error) bool {
-	retryable := err.Class == drivers.Conflict && !err.Indefinite || w.retryAsked
-	if !retryable || int(w.sample.Retries) >= w.program.Retries || w.suspect || w.conn.Broken() || w.interrupted() {
-		return false
-	}
-	w.note(stats.Retried, err)
-	w.sample.Retries++
-	return pace.Sleep(w.waits, pace.Backoff(int(w.sample.Retries)-1, time.Millisecond, 200*time.Millisecond))
 }
 
 // note records an event within a measured execution.

@@ -21,23 +21,23 @@ func (t *task) planLoad(ctx context.Context) (l *load, err error) {
 	}
 	fresh := &ledger.Load{Name: p.Name, Span: ledger.Span{End: rows}, ChunkRows: t.entry.ChunkRows(rows), Definition: p.Definition, Instant: p.Instant()}
 	if t.entry.Target.Engine.KeepsNothing {
-		return newLoad(fresh, nil), nil
+		return newLoad(fresh), nil
 	}
 	err = t.stage.runner.administer(ctx, t.entry.Target, func(conn drivers.Conn) error {
-		planner := loadPlanner{ledger.Ledger{Conn: conn, Table: p.Table}, p, t.stage.runner.config.Append}
+		planner := loadPlanner{t.ledgerOf(conn, p), p, t.stage.runner.config.Append}
 		record, err := planner.choose(fresh)
 		if err != nil {
 			return err
 		}
 		p.SetInstant(record.Instant)
-		var committed []int64
-		if record.Done > 0 && !record.Finished() {
-			committed, err = planner.Committed(record)
-		}
-		l = newLoad(record, committed)
-		return err
+		l = newLoad(record)
+		return nil
 	})
 	return l, err
+}
+
+func (t *task) ledgerOf(conn drivers.Conn, p *plan.Populate) ledger.Ledger {
+	return ledger.Ledger{Conn: conn, Engine: t.entry.Target.Engine, Table: p.Table}
 }
 
 type loadPlanner struct {
@@ -117,7 +117,7 @@ func (k loadPlanner) continueFrom(own []*ledger.Load, fresh *ledger.Load) (*ledg
 func (k loadPlanner) startAppended(fresh *ledger.Load) (*ledger.Load, error) {
 	fresh.End += fresh.First
 	if parent := k.populate.Parent; parent != nil {
-		all, err := ledger.Ledger{Conn: k.Conn, Table: parent.Table}.Loads()
+		all, err := ledger.Ledger{Conn: k.Conn, Engine: k.Engine, Table: parent.Table}.Loads()
 		if err != nil {
 			return nil, err
 		}
@@ -157,7 +157,7 @@ func (t *task) checkLoaded(conn drivers.Conn, p *plan.Populate) error {
 		_, err := p.Rows()
 		return err
 	}
-	book := ledger.Ledger{Conn: conn, Table: p.Table}
+	book := t.ledgerOf(conn, p)
 	all, err := book.Loads()
 	if err != nil && conn.Broken() {
 		return err

@@ -53,7 +53,7 @@ func (s *stage) limitedByClient(cpuSeconds, seconds float64) bool {
 
 func (t *task) outcome(p *program, stageEnd time.Duration, clientLimited bool) *result.Workload {
 	w := &result.Workload{Name: p.Name, Kind: p.Kind, Target: t.entry.Target.Name, Skipped: p.Skipped, Errors: map[string]int64{}}
-	if p != t.whole {
+	if w.LatencyThreshMS = float64(p.LatencyThresh) / 1e6; p != t.whole {
 		w.Mix = t.entry.Name
 	}
 	if p.Skipped != "" {
@@ -123,7 +123,8 @@ func (s *stage) warnOfIdleStatements() {
 			for i, statement := range w.Statements {
 				source, succeeded := p.Statements[i], statement.Count-statement.Errors
 				expected := source.ExpectsCount && statement.RowMismatches == 0
-				if succeeded > 0 && statement.Rows == 0 && source.Effect.TouchesRows && !expected && !t.entry.RunsOnce() {
+				uncounted := t.entry.Target.Engine.NoTransactions && source.Effect.Writes
+				if succeeded > 0 && !uncounted && statement.Rows == 0 && source.Effect.TouchesRows && !expected && !t.entry.RunsOnce() {
 					s.runner.warn("%s: this statement never touched a row, in %d executions: %s", p.Name, succeeded, statement.Text)
 				}
 			}

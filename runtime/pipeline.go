@@ -1,9 +1,11 @@
 package runtime
 
 import (
+	"cmp"
 	"time"
 
 	"loadstone/drivers"
+	"loadstone/runtime/plan"
 )
 
 // enqueue holds a statement back until a step needs a result, or the transaction ends.
@@ -66,4 +68,26 @@ func (w *worker) dropQueue() {
 		}
 	}
 	w.queued = 0
+}
+
+// gather runs a batch: its steps only queue their statements, which then go as one.
+func (w *worker) gather(step *plan.Step) *drivers.Error {
+	if w.gathering {
+		w.fill(w.nextQueued(), step)
+		w.queued++
+		return nil
+	}
+	defer w.dropQueue()
+	w.gathering = true
+	err := w.runSteps(step.Query.Batch)
+	if w.gathering = false; err != nil || w.queued == 0 {
+		return cmp.Or(err, w.leaveOut(step))
+	}
+	w.batch.Calls = w.batch.Calls[:0]
+	for _, part := range w.queue[:w.queued] {
+		w.batch.Calls = append(w.batch.Calls, &part.call)
+	}
+	whole := w.nextQueued()
+	w.fill(whole, step)
+	return w.sendAlone(whole)
 }

@@ -15,15 +15,14 @@ import (
 type load struct {
 	record     *ledger.Load
 	first, end int64
-	// present counts the rows that an earlier run loaded, in the chunks that start at committed.
-	present   int64
-	committed []int64
-	taken     atomic.Int64
-	method    atomic.Pointer[string]
+	// present counts the rows that an earlier run loaded.
+	present int64
+	taken   atomic.Int64
+	method  atomic.Pointer[string]
 }
 
-func newLoad(record *ledger.Load, committed []int64) *load {
-	return &load{record: record, first: record.First, end: record.End, present: record.Done, committed: committed}
+func newLoad(record *ledger.Load) *load {
+	return &load{record: record, first: record.First, end: record.End, present: record.Done}
 }
 
 // chunks returns how many are left.
@@ -34,7 +33,7 @@ func (l *load) chunks() int64 {
 func (l *load) next() (ledger.Span, bool) {
 	for {
 		first := l.first + (l.taken.Add(1)-1)*l.record.ChunkRows
-		if _, done := slices.BinarySearch(l.committed, first); !done {
+		if _, done := slices.BinarySearch(l.record.Committed, first); !done {
 			return ledger.Span{First: first, End: min(first+l.record.ChunkRows, l.end)}, first < l.end
 		}
 	}
@@ -74,7 +73,7 @@ func (w *worker) loadChunk(chunk ledger.Span) *drivers.Error {
 		if err != nil && s.stopped() {
 			reason = cancelled
 		}
-		if err == nil || reason != idle || w.sample.Retries == chunkRetries || err.Class != drivers.Connection && err.Class != drivers.Conflict {
+		if err == nil || reason != idle || w.sample.Retries == chunkRetries || err.Class != drivers.Connection && err.Class != drivers.Conflict && !err.Indefinite {
 			break
 		}
 		w.note(stats.Retried, err)
@@ -100,8 +99,9 @@ func (w *worker) attemptChunk(chunk ledger.Span) *drivers.Error {
 		w.committing = uncertain
 		return err
 	}
-	if !w.task.entry.Target.Engine.KeepsNothing {
-		claimed, err := ledger.Ledger{Conn: w.conn, Table: p.Table}.Claim(l.record, chunk)
+	book := w.task.ledgerOf(w.conn, p)
+	if !book.Engine.KeepsNothing && !book.Engine.NoTransactions {
+		claimed, err := book.Claim(l.record, chunk)
 		if err != nil {
 			w.committing = uncertain
 			return drivers.AsError(err)
@@ -126,6 +126,11 @@ func (w *worker) attemptChunk(chunk ledger.Span) *drivers.Error {
 		return p.Row(w.frame, index-1, row), errorOf(w.frame)
 	})); err != nil {
 		return err
+	}
+	if book.Engine.NoTransactions {
+		if _, err := book.Claim(l.record, chunk); err != nil {
+			return drivers.AsError(err)
+		}
 	}
 	method := loader.LoadMethod()
 	l.method.Store(&method)

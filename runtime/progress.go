@@ -22,9 +22,12 @@ type Progress struct {
 // WorkloadProgress is the state of one workload.
 type WorkloadProgress struct {
 	Name, Kind, Mix string
+	HasMembers      bool
 	// Latest is the last second, and Total all that has been measured.
-	Latest result.Interval
-	Total  result.Counts
+	Latest     result.Interval
+	Total      result.Counts
+	Statements []result.Statement
+	Errors     []result.ErrorSample
 	// Done of Goal rows or iterations are behind it, Present of them from an earlier run. Goal is 0
 	// when there is none.
 	Done, Present, Goal int64
@@ -55,8 +58,8 @@ func (s *stage) tick(from, to time.Duration, final bool) {
 				continue
 			}
 			for _, p := range t.reportedPrograms() {
-				state := WorkloadProgress{Name: p.Name, Kind: p.Kind, Total: p.series.Counts()}
-				if from <= t.finishTime() && p.Skipped == "" {
+				state := WorkloadProgress{Name: p.Name, Kind: p.Kind, HasMembers: p == t.whole && t.picker != nil, Total: p.series.Counts()}
+				if state.Statements, state.Errors = p.series.Details(); from <= t.finishTime() && p.Skipped == "" {
 					state.Latest = p.series.Tick(from, to, final)
 				}
 				switch {

@@ -31,6 +31,9 @@ type queued struct {
 
 func (w *worker) query(step *plan.Step) *drivers.Error {
 	q, f := step.Query, w.frame
+	if q.Batch != nil || w.gathering {
+		return w.gather(step)
+	}
 	// A statement whose error may be passed over cannot share its fate with others.
 	alone := !w.pipelining || q.Tolerate != nil
 	if w.queued > 0 && (alone || w.queued == longestQueue || q.Result != nil && f.Results[q.Result.Place].Pending && keeps(q) > 0) {
@@ -38,10 +41,7 @@ func (w *worker) query(step *plan.Step) *drivers.Error {
 			return err
 		}
 	}
-	if w.queued == len(w.queue) {
-		w.queue = append(w.queue, &queued{})
-	}
-	next := w.queue[w.queued]
+	next := w.nextQueued()
 	if w.fill(next, step); f.Err != nil {
 		return f.Err
 	}
@@ -59,10 +59,17 @@ func (w *worker) query(step *plan.Step) *drivers.Error {
 		w.queue[0], w.queue[place] = next, w.queue[0]
 	}
 	if err := w.prepareNow(next); err != nil {
-		w.recordStatement(q.Statement, 0, false, 0, err)
+		w.recordStatement(q.Statement, 0, 0, 0, err)
 		return err
 	}
 	return w.enqueue(next)
+}
+
+func (w *worker) nextQueued() *queued {
+	if w.queued == len(w.queue) {
+		w.queue = append(w.queue, &queued{})
+	}
+	return w.queue[w.queued]
 }
 
 // keeps returns how many rows later steps can see.
@@ -80,7 +87,7 @@ func (w *worker) fill(next *queued, step *plan.Step) {
 	q, f, call := step.Query, w.frame, &next.call
 	next.query, next.expected = q, -1
 	call.Text, call.Effect, call.Rows = q.Text, q.Effect, nil
-	if q.Text != "" {
+	if call.TextIsBorrowed, call.Consistency = q.Text == "", w.program.Consistency; q.Text != "" {
 		call.Args = q.Bind(f, call.Args[:0])
 	} else {
 		next.text, call.Args = q.Render(f, w.conn.Server().Syntax, next.text[:0], call.Args[:0])
@@ -196,7 +203,7 @@ func (w *worker) tolerate(next *queued, err *drivers.Error) {
 	if use := next.query.Result; use != nil {
 		next.call.Reset()
 		r := &w.frame.Results[use.Place]
-		r.Ran, r.Error, r.RowCount, r.LastInsertID = true, err.Class, 0, 0
+		r.Ran, r.Error, r.RowCount, r.LastInsertID, r.Uncounted = true, err.Class, 0, 0, false
 	}
 }
 
@@ -210,7 +217,9 @@ func (w *worker) send(next *queued) *drivers.Error {
 		return w.sendReadOnly(next)
 	}
 	w.noteWrite(next)
-	w.committing = !w.transactional && w.canWrite(next)
+	if w.committing = !w.transactional && w.canWrite(next); next.query.Batch != nil {
+		return w.answered(w.conn.(drivers.Batcher).ExecuteTogether(next.query.BatchType, w.batch.Calls, &next.call))
+	}
 	return w.answered(w.conn.Execute(&next.call))
 }
 
@@ -237,12 +246,16 @@ func (w *worker) sendReadOnly(next *queued) (err *drivers.Error) {
 // finish takes in a statement's answer.
 func (w *worker) finish(done *queued, took time.Duration, err *drivers.Error) {
 	q, rows := done.query, done.call.RowCount
-	w.recordStatement(q.Statement, rows, done.expected >= 0 && rows != done.expected, took, err)
+	var surplus int64
+	if done.expected >= 0 && !done.call.Uncounted {
+		surplus = rows - done.expected
+	}
+	w.recordStatement(q.Statement, rows, surplus, took, err)
 	if q.Result == nil || err != nil {
 		return
 	}
 	r := &w.frame.Results[q.Result.Place]
-	r.Ran, r.Error, r.RowCount, r.LastInsertID = true, "", rows, done.call.LastInsertID
+	r.Ran, r.Error, r.RowCount, r.LastInsertID, r.Uncounted = true, "", rows, done.call.LastInsertID, done.call.Uncounted
 	if rows > maxKeptRows && keeps(q) > 1 {
 		r.RowCount = 0
 		w.frame.Fail(q.Pos, "%s has %d rows, and later steps can read at most %d", q.Result.Name, rows, maxKeptRows)
@@ -261,7 +274,8 @@ func (w *worker) finish(done *queued, took time.Duration, err *drivers.Error) {
 	}
 }
 
-func (w *worker) recordStatement(statement *plan.Statement, rows int64, mismatch bool, took time.Duration, err *drivers.Error) {
+// recordStatement takes the rows, and how many more they are than num_rows.
+func (w *worker) recordStatement(statement *plan.Statement, rows, surplus int64, took time.Duration, err *drivers.Error) {
 	if err != nil {
 		w.sample.Statement = int32(statement.Number)
 		if !w.interrupted() || !w.stage.cancelAll.Load() {
@@ -269,8 +283,8 @@ func (w *worker) recordStatement(statement *plan.Statement, rows int64, mismatch
 		}
 		return
 	}
-	sample := stats.Sample{Series: w.program.series, Outcome: stats.StatementOK, Statement: int32(statement.Number), Rows: rows, Latency: took}
-	if mismatch {
+	sample := stats.Sample{Series: w.program.series, Outcome: stats.StatementOK, Statement: int32(statement.Number), Rows: rows, Surplus: surplus, Latency: took}
+	if w.sample.Surplus = surplus; surplus != 0 {
 		sample.Mismatches = 1
 	}
 	w.sample.Rows, w.sample.Mismatches, w.sample.Statement = w.sample.Rows+rows, w.sample.Mismatches+sample.Mismatches, -1

@@ -185,7 +185,7 @@ func (w *worker) loadRows(step *plan.Step) *drivers.Error {
 	// Even without a transaction, a load that fails must leave no rows.
 	started := w.stage.now()
 	err := w.begin(w.program.Tx)
-	if w.wrote = true; err == nil {
+	if w.wrote, w.committing = true, w.task.entry.Target.Engine.NoTransactions; err == nil {
 		err = w.answered(loader.Load(load.Table, load.Columns, rows))
 	}
 	if !w.transactional {
@@ -194,7 +194,7 @@ func (w *worker) loadRows(step *plan.Step) *drivers.Error {
 		}
 		w.rollBack()
 	}
-	w.recordStatement(load.Statement, count, false, w.stage.now()-started, err)
+	w.recordStatement(load.Statement, count, 0, w.stage.now()-started, err)
 	return err
 }
 

@@ -91,7 +91,7 @@ func (t *task) newProgram(source *plan.Program, mix *stats.Series) *program {
 	p := &program{Program: source, span: math.MaxInt64, series: stats.NewSeries(source.Name, labels, mix, t.schedule != nil, t.stage.measureFrom)}
 	if len(source.Steps) == 1 && len(labels) == 1 && !source.Transactional {
 		step := source.Steps[0]
-		p.lone = step.Query != nil && step.When == nil && step.Query.Tolerate == nil
+		p.lone = step.Query != nil && step.When == nil && step.Query.Tolerate == nil && step.Query.Batch == nil
 	}
 	p.series.Lone = p.lone
 	return p

@@ -34,8 +34,9 @@ type worker struct {
 
 // connection is what is lost when a worker has to connect again.
 type connection struct {
-	conn      drivers.Conn
-	pipeliner drivers.Pipeliner
+	conn       drivers.Conn
+	pipeliner  drivers.Pipeliner
+	transactor drivers.Transactor
 	// prepared has a handle for each statement of each program: 0 before it is prepared, and
 	// asText if the server would not. spreadForms has those whose text depends on a list's length.
 	prepared    []drivers.Prepared
@@ -75,6 +76,7 @@ func (w *worker) connect(ctx context.Context) error {
 		return err
 	}
 	w.connection = connection{conn: conn, failures: w.failures}
+	w.transactor, _ = conn.(drivers.Transactor)
 	if w.pipeliner, _ = conn.(drivers.Pipeliner); w.pipeliner != nil {
 		w.task.pipelined.Store(true)
 	}

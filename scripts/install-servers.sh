@@ -38,11 +38,21 @@ have_mysql() {
   [ -x "$home/mysql/bin/mysqld" ] || PATH=$PATH:/usr/sbin mysqld --version 2>/dev/null | grep -qvi mariadb
 }
 
+# Cassandra's makers publish the whole server on Maven Central. It needs Java 11 or 17.
+cassandra_from_maven() {
+  compgen -G "$home/cassandra/lib/cassandra-all-*.jar" >/dev/null && have java && return
+  have mvn || from_debian maven default-jre-headless || return 1
+  mvn -q -B -f "$(dirname "$0")/cassandra-pom.xml" dependency:copy-dependencies -DoutputDirectory="$home/cassandra/partial" &&
+    rm -rf "$home/cassandra/lib" && mv "$home/cassandra/partial" "$home/cassandra/lib"
+}
+
 install() {
   case $1 in
     postgres) have initdb || from_debian postgresql || from_conda_forge postgres postgresql ;;
     mysql) have_mysql || from_conda_forge mysql 'mysql-server=8.4' ;;
     mariadb) have mariadbd || from_debian mariadb-server-core mariadb-client-core ;;
+    cassandra) cassandra_from_maven ;;
+    carbon) have carbon-cache || from_debian graphite-carbon ;;
     pgbouncer) have pgbouncer || from_debian pgbouncer ;;
     sysbench) have sysbench || from_debian sysbench ;;
     golangci-lint) have golangci-lint || from_conda_forge lint golangci-lint ;;

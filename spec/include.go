@@ -18,7 +18,7 @@ func overlay(base, top *Node) *Node {
 			return base
 		case section == "workloads":
 			return mergeWorkloads(base, top)
-		case section == "vars" || section == "metrics":
+		case section == "vars" || section == "metrics" || section == "graphite":
 			return mergeMaps(base, top, exactly, replace)
 		}
 		return mergeMaps(base, top, exactly, mergeFields)

@@ -70,8 +70,9 @@ type loader struct {
 	includes int
 }
 
-func (l *loader) decode(file *File) (*Spec, error) {
-	root := l.read(file)
+func (l *loader) decode(file *File) (*Spec, error) { return l.decodeTree(l.read(file), file) }
+
+func (l *loader) decodeTree(root *Node, file *File) (*Spec, error) {
 	if err := l.problems.Err(); err != nil {
 		return nil, err
 	}

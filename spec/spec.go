@@ -39,17 +39,27 @@ type Spec struct {
 	Include     []Text            `key:"include" doc:"Built-in names, or paths relative to this file."`
 	Vars        []Entry[Data]     `key:"vars" doc:"Literal data, changed with --set."`
 	Functions   []Entry[Function] `key:"functions" doc:"Named expressions."`
+	Random      Text              `key:"random" words:"native sqload" doc:"sqload makes its generator types give exactly the values that it gave."`
 	Targets     []Entry[Target]   `key:"targets" doc:"Databases by name. The first is the default."`
 	Generators  []Entry[Value]    `key:"generators" doc:"Named generators."`
 	Workloads   []Workload        `key:"workloads" doc:"The work that phases run."`
 	Phases      []Phase           `key:"phases" doc:"What runs, in order."`
 	Metrics     []Entry[Formula]  `key:"metrics" doc:"Figures computed from the results."`
 	Thresholds  []Formula         `key:"thresholds" doc:"Expressions that must hold for the run to pass."`
+	Graphite    *Graphite         `key:"graphite" doc:"Where to send statistics as the run goes."`
 
 	// Source is the text of the top file.
 	Source *File
 	// Dialects lists those that its statement maps name.
 	Dialects []string
+}
+
+// Graphite is a carbon listener.
+type Graphite struct {
+	Address  Text    `key:"address,short" doc:"HOST:PORT."`
+	Prefix   Text    `key:"prefix" doc:"What each path starts with. It may hold ${...} over vars, host and seed."`
+	Interval Formula `key:"interval" doc:"The time between flushes."`
+	Naming   Text    `key:"naming" words:"native sqload" doc:"sqload names an error's series by its text, not its class."`
 }
 
 // Function is a named expression.
@@ -116,14 +126,19 @@ type Workload struct {
 	Manual      Formula `key:"manual" doc:"A phase that holds it runs only when named with --phase."`
 	Pacing
 
-	Params       Params         `key:"params" kinds:"transaction query" doc:"Values drawn for each execution."`
-	WorkerParams []Entry[Value] `key:"worker_params" kinds:"transaction query mix" doc:"Values drawn once for each worker."`
-	Transaction  []Step         `key:"transaction,required" kinds:"transaction discover" doc:"The steps."`
-	Isolation    Text           `key:"isolation" kinds:"transaction" words:"read_uncommitted read_committed repeatable_read serializable" doc:"The isolation level."`
-	ReadOnly     Formula        `key:"read_only" kinds:"transaction" doc:"The server refuses writes."`
-	RunWithoutTx Formula        `key:"run_without_tx" kinds:"transaction" doc:"Each statement commits by itself."`
-	Retries      Formula        `key:"retries" kinds:"transaction query" doc:"How often a conflict is retried."`
-	Pipeline     Formula        `key:"pipeline" kinds:"transaction" doc:"Statements travel together until a step needs a result."`
+	Params            Params         `key:"params" kinds:"transaction query" doc:"Values drawn for each execution."`
+	WorkerParams      []Entry[Value] `key:"worker_params" kinds:"transaction query mix" doc:"Values drawn once for each worker."`
+	Transaction       []Step         `key:"transaction,required" kinds:"transaction discover" doc:"The steps."`
+	Isolation         Text           `key:"isolation" kinds:"transaction" words:"read_uncommitted read_committed repeatable_read serializable" doc:"The isolation level."`
+	ReadOnly          Formula        `key:"read_only" kinds:"transaction" doc:"The server refuses writes."`
+	RunWithoutTx      Formula        `key:"run_without_tx" kinds:"transaction" doc:"Each statement commits by itself."`
+	ExplicitTx        Formula        `key:"explicit_tx" kinds:"transaction" doc:"Even a lone query gets BEGIN and COMMIT."`
+	AsOf              Formula        `key:"as_of" kinds:"transaction query" doc:"On CockroachDB, read the data as it was this long ago."`
+	Consistency       Text           `key:"consistency" kinds:"transaction query" words:"any one two three quorum all local_quorum each_quorum local_one serial local_serial" doc:"The CQL consistency level."`
+	SerialConsistency Text           `key:"serial_consistency" kinds:"transaction" words:"serial local_serial" doc:"The CQL level of conditional writes."`
+	LatencyThresh     Formula        `key:"latency_thresh" kinds:"transaction query" doc:"A latency that the report shows beside p90. It fails nothing."`
+	Retries           Formula        `key:"retries" kinds:"transaction query" doc:"How often a conflict is retried."`
+	Pipeline          Formula        `key:"pipeline" kinds:"transaction" doc:"Statements travel together until a step needs a result."`
 
 	Query      Statement   `key:"query,required" kinds:"query" doc:"One read-only statement."`
 	Before     []Statement `key:"before" kinds:"query" doc:"Statements that run before the query."`
@@ -176,6 +191,9 @@ type Step struct {
 
 	Check Formula `key:"check" doc:"An expression that must hold."`
 	Else  Text    `key:"else" words:"fail retry rollback" doc:"What happens when the check does not hold."`
+
+	Batch     []Step `key:"batch" doc:"Writes that CQL applies as one request. Elsewhere they run in turn."`
+	BatchType Text   `key:"batch_type" words:"logged unlogged counter" doc:"The kind of CQL batch."`
 
 	Rollback Formula `key:"rollback" doc:"Roll back on purpose, and count as ok."`
 	Sleep    Formula `key:"sleep" doc:"A pause."`

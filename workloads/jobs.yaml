@@ -1,6 +1,8 @@
 name: jobs
 description: A first example. Fill a job table, then read and reassign jobs beside a report.
 
+include: [schemas/keyspace]
+
 vars:
   rows: 100000
 
@@ -13,8 +15,7 @@ workloads:
   - name: schema
     kind: script
     statements:
-      - CREATE TABLE IF NOT EXISTS jobs (
-          job_id BIGINT PRIMARY KEY, name VARCHAR(200), config VARCHAR(200), node_id INT)
+      - CREATE TABLE IF NOT EXISTS jobs (job_id BIGINT PRIMARY KEY, name TEXT, config TEXT, node_id INT)
 
   - name: fill
     kind: populate
@@ -40,7 +41,9 @@ workloads:
       - query: SELECT node_id FROM jobs WHERE job_id = $1
         result_name: read
         num_rows: 1
-      - query: UPDATE jobs SET node_id = $read:1:int + 10 WHERE job_id = $1
+      - query:
+          default: UPDATE jobs SET node_id = $read:1:int + 10 WHERE job_id = $1
+          cassandra: UPDATE jobs SET node_id = (int) $read:1:int + 10 WHERE job_id = $1
         num_rows: 1
 
   - name: app
@@ -53,7 +56,9 @@ workloads:
     kind: query
     params:
       top: {type: choice, values: [5, 10]}
-    query: SELECT node_id, count(*) FROM jobs GROUP BY node_id ORDER BY 2 DESC LIMIT ${top}
+    query:
+      default: SELECT node_id, count(*) FROM jobs GROUP BY node_id ORDER BY 2 DESC LIMIT ${top}
+      cassandra: SELECT job_id FROM jobs WHERE node_id = $top LIMIT 100 ALLOW FILTERING
     interval: 1s
 
   - name: drop
@@ -62,7 +67,7 @@ workloads:
     statements: [DROP TABLE IF EXISTS jobs]
 
 phases:
-  - {name: populate, in_order: [schema, fill]}
+  - {name: populate, in_order: [create_keyspace, schema, fill]}
   - {name: measure, together: [app, jobs_per_node], warmup: 1s, duration: 10s}
   - {name: cleanup, in_order: [drop]}
 

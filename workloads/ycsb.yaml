@@ -48,8 +48,9 @@ workloads:
     description: Finds where earlier runs stopped inserting.
     kind: discover
     transaction:
-      - {query: SELECT count(*) AS n FROM usertable, result_name: counted}
-      - let: {records: "max(counted.n, rows)"}
+      # Counting is too slow on CQL, where inserting a key again does no harm.
+      - {query: {default: SELECT count(*) AS n FROM usertable, cassandra: skip}, result_name: counted}
+      - let: {records: "max(counted.n ?? 0, rows)"}
 
   - name: read
     params: {key: key_of(draw(popular))}
@@ -98,7 +99,8 @@ workloads:
   - name: scan
     params: {key: key_of(draw(popular)), length: "uniform(1, 100)"}
     transaction:
-      - SELECT * FROM usertable WHERE ycsb_key >= $key ORDER BY ycsb_key LIMIT $length
+      - default: SELECT * FROM usertable WHERE ycsb_key >= $key ORDER BY ycsb_key LIMIT $length
+        cassandra: SELECT * FROM usertable WHERE token(ycsb_key) >= token($key) LIMIT $length
 
   - name: ycsb
     kind: mix
@@ -112,7 +114,7 @@ workloads:
       read_modify_write: share("read_modify_write")
 
 phases:
-  - {name: populate, in_order: [create_table, fill]}
+  - {name: populate, in_order: [create_keyspace, create_table, fill]}
   - &measure {name: measure, together: [ycsb], warmup: 1s, duration: 10s}
   - {<<: *measure, name: a, manual: true, set: {workload: a}, description: "Half reads, half updates"}
   - {<<: *measure, name: b, manual: true, set: {workload: b}, description: "95% reads, 5% updates"}

@@ -135,6 +135,9 @@ func (c *conn) simple(text string) error {
 }
 
 func beginText(options drivers.TxOptions) string {
+	if options.AsOf > 0 {
+		return fmt.Sprintf("BEGIN AS OF SYSTEM TIME '-%dus'", options.AsOf.Microseconds())
+	}
 	if options.Isolation == "" && !options.ReadOnly {
 		return "BEGIN"
 	}

@@ -25,6 +25,9 @@ import (
 var Engines = []*drivers.Engine{{
 	Name: "postgres", Aliases: []string{"postgresql"}, Dialects: []string{"postgres"},
 	Syntax: sqltext.Postgres, ErrorAbortsTransaction: true, Open: open,
+}, {
+	Name: "cockroach", Aliases: []string{"cockroachdb"}, Dialects: []string{"cockroach", "postgres"},
+	Syntax: sqltext.Postgres, ErrorAbortsTransaction: true, ReadsThePast: true, Open: openCockroach,
 }}
 
 type connector struct {
@@ -107,13 +110,16 @@ func (k *connector) Connect(ctx context.Context, session drivers.Session) (drive
 	c := &conn{pg: pg, socket: socketOf(pg.Conn()), wire: pgproto3.NewFrontend(pg.Conn(), pg.Conn()), status: 'I', byText: map[string]drivers.Prepared{}}
 	c.server = drivers.Server{Version: "PostgreSQL " + pg.ParameterStatus("server_version"), Syntax: sqltext.Postgres}
 	c.noteParameter("standard_conforming_strings", pg.ParameterStatus("standard_conforming_strings"))
-	if k.target.NoPrepare {
-		return c, nil
+	if !k.target.NoPrepare {
+		defer context.AfterFunc(ctx, c.Abort)()
+		if err := c.setUp(session, k.target.Settings); err != nil {
+			c.Close()
+			return nil, err
+		}
 	}
-	defer context.AfterFunc(ctx, c.Abort)()
-	if err := c.setUp(session, k.target.Settings); err != nil {
-		c.Close()
-		return nil, err
+	if version := pg.ParameterStatus("crdb_version"); version != "" {
+		c.server.Version, _, _ = strings.Cut(version, " (")
+		return cockroachConn{c}, nil
 	}
 	return c, nil
 }
@@ -151,7 +157,7 @@ func (c *conn) CheckLimits(connections, _ int) error {
 	if err != nil {
 		return err
 	}
-	if limit, _ := strconv.Atoi(rows[0][0].Text()); limit > 0 && connections > limit {
+	if limit, _ := strconv.Atoi(rows[0][0].String()); limit > 0 && connections > limit {
 		return fmt.Errorf("the run needs %d connections, but the server's max_connections is %d", connections, limit)
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 
 // classes is searched by the whole SQLSTATE, and then by its first two characters.
 var classes = map[string]drivers.Class{
-	"40001": drivers.Conflict, "40P01": drivers.Conflict, "55P03": drivers.Conflict,
+	"40001": drivers.Conflict, "CR000": drivers.Conflict, "40P01": drivers.Conflict, "55P03": drivers.Conflict,
 	"57014": drivers.Timeout,
 	"08":    drivers.Connection, "08P01": drivers.Other, "57": drivers.Connection, "53300": drivers.Connection,
 	"23":    drivers.Constraint,

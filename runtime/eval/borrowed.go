@@ -2,10 +2,7 @@ package eval
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
-	"time"
 
 	"github.com/expr-lang/expr/builtin"
 
@@ -63,7 +60,7 @@ func guarded(name string, run func([]any) (any, error)) func(call) value.Value {
 		if err != nil {
 			return c.fail("%s: %v", name, err)
 		}
-		return fromNative(reflect.ValueOf(native))
+		return value.FromNative(reflect.ValueOf(native))
 	}
 }
 
@@ -95,44 +92,4 @@ func toNative(v value.Value) any {
 		return fields
 	}
 	return v.Text()
-}
-
-func fromNative(native reflect.Value) value.Value {
-	if native.Kind() == reflect.Interface {
-		native = native.Elem()
-	}
-	if !native.IsValid() {
-		return value.Value{}
-	}
-	switch typed := native.Interface().(type) {
-	case bool:
-		return value.OfBool(typed)
-	case time.Time:
-		return value.OfTime(typed)
-	case time.Duration:
-		return value.OfDuration(typed)
-	}
-	var fields value.Fields
-	switch {
-	case native.CanInt():
-		return value.OfInt(native.Int())
-	case native.CanFloat():
-		return value.OfFloat(native.Float())
-	case native.Kind() == reflect.Slice || native.Kind() == reflect.Array:
-		for _, item := range native.Seq2() {
-			fields.Values = append(fields.Values, fromNative(item))
-		}
-		return value.OfList(fields.Values)
-	case native.Kind() == reflect.Map:
-		byName := map[string]value.Value{}
-		for key, item := range native.Seq2() {
-			byName[fmt.Sprint(key)] = fromNative(item)
-		}
-		fields.Names = slices.Sorted(maps.Keys(byName))
-		for _, name := range fields.Names {
-			fields.Values = append(fields.Values, byName[name])
-		}
-		return value.OfRecord(&fields)
-	}
-	return value.OfString(fmt.Sprint(native))
 }

@@ -23,7 +23,7 @@ const (
 
 // Layout counts the places that a set of expressions needs in a frame.
 type Layout struct {
-	slots, results, generators int
+	slots, results, generators, streams int
 }
 
 // Slot reserves a place for a value.
@@ -35,9 +35,15 @@ func (l *Layout) Result() int { l.results++; return l.results - 1 }
 // Generator reserves a place for a generator whose options change.
 func (l *Layout) Generator() int { l.generators++; return l.generators - 1 }
 
+// Stream reserves a place for a walk along sqload's random stream.
+func (l *Layout) Stream() int { l.streams++; return l.streams - 1 }
+
 // NewFrame makes a frame, once everything has been compiled.
 func (l *Layout) NewFrame() *Frame {
-	return &Frame{Slots: make([]value.Value, l.slots), Results: make([]Result, l.results), Generators: make([]BuiltGenerator, l.generators)}
+	return &Frame{
+		Slots: make([]value.Value, l.slots), Results: make([]Result, l.results),
+		Generators: make([]BuiltGenerator, l.generators), Streams: make([]generators.SqloadStream, l.streams),
+	}
 }
 
 // Frame is one worker's state.
@@ -47,6 +53,7 @@ type Frame struct {
 	Slots           []value.Value
 	Results         []Result
 	Generators      []BuiltGenerator
+	Streams         []generators.SqloadStream
 	Arena           value.Arena
 	// Err is the first failure. Evaluation goes on with Null, and the caller looks here afterwards.
 	Err *drivers.Error
@@ -79,6 +86,8 @@ type Result struct {
 	// Picked is the row that columns come from, or -1 if the result must have exactly one.
 	Picked int64
 	Ran    bool
+	// Uncounted marks a write whose server does not say how many rows it touched.
+	Uncounted bool
 	// Pending marks a statement that is still waiting in a pipeline.
 	Pending bool
 }

@@ -94,7 +94,7 @@ func (r *Result) Applied() bool {
 	if len(r.Rows.Cells) > 0 && r.Rows.Columns[0] == "[applied]" {
 		return r.Rows.Cells[0].Bool()
 	}
-	return r.RowCount > 0
+	return r.RowCount > 0 || r.Uncounted
 }
 
 // List returns the kept rows as a list of records.

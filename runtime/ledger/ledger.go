@@ -1,10 +1,12 @@
 // Package ledger keeps the table loadstone_loads, in the database that is being loaded. It has a
-// row for each load, and a row for each chunk, written in that chunk's own transaction.
+// row for each load, and a row for each chunk, written in that chunk's own transaction or,
+// where there are none, after its rows.
 package ledger
 
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +17,7 @@ import (
 // format is the version of the table's layout. A later release must still read every earlier one.
 const format = 1
 
-const createTable = `CREATE TABLE IF NOT EXISTS loadstone_loads (
+const createTable = `CREATE TABLE IF NOT EXISTS {ledger} (
   table_name VARCHAR(190) NOT NULL, load_name VARCHAR(190) NOT NULL, entry VARCHAR(5) NOT NULL,
   first_index BIGINT NOT NULL, end_index BIGINT NOT NULL,
   format_version INT, chunk_rows BIGINT, definition VARCHAR(64), instant_us BIGINT,
@@ -32,8 +34,9 @@ type Load struct {
 	Definition string
 	// Instant is what now() means in it, in microseconds.
 	Instant int64
-	// Done is the number of its rows that have been committed.
-	Done int64
+	// Done is the number of its rows that have been committed, in the chunks that start at Committed.
+	Done      int64
+	Committed []int64
 }
 
 // Finished reports whether every row was committed.
@@ -41,19 +44,26 @@ func (l *Load) Finished() bool { return l.Done == l.End-l.First }
 
 // Ledger is the record of one table.
 type Ledger struct {
-	Conn  drivers.Conn
-	Table string
+	Conn   drivers.Conn
+	Engine *drivers.Engine
+	Table  string
 }
 
-// statement writes the server's placeholder for each ?, and the table's name for each {table}.
+// statement writes the server's placeholder for each ?, and the names of {table} and {ledger}.
 func (l Ledger) statement(text string) string {
 	syntax := l.Conn.Server().Syntax
+	name := "loadstone_loads"
+	// A CQL connection need not be in any keyspace.
+	if keyspace, _, qualified := strings.Cut(l.Table, "."); qualified && l.Engine.NoTransactions {
+		name = syntax.QuoteName(keyspace) + "." + name
+	}
+	names := strings.NewReplacer("{table}", syntax.QuoteName(l.Table), "{ledger}", name)
 	var numbered []byte
 	for i, part := range strings.Split(text, "?") {
 		if i > 0 {
 			numbered = syntax.AppendPlaceholder(numbered, i)
 		}
-		numbered = append(numbered, strings.ReplaceAll(part, "{table}", syntax.QuoteName(l.Table))...)
+		numbered = append(numbered, names.Replace(part)...)
 	}
 	return string(numbered)
 }
@@ -67,39 +77,33 @@ func integer(v value.Value) int64 {
 
 // Loads returns the table's loads, by name and first index.
 func (l Ledger) Loads() ([]*Load, error) {
-	rows, err := drivers.Query(l.Conn, l.statement(`SELECT load_name, first_index, end_index, chunk_rows, definition, instant_us, format_version,
-  (SELECT sum(c.end_index - c.first_index) FROM loadstone_loads c WHERE c.table_name = l.table_name AND c.load_name = l.load_name
-    AND c.entry = 'chunk' AND c.first_index >= l.first_index AND c.first_index < l.end_index)
-FROM loadstone_loads l WHERE table_name = ? AND entry = 'load'`), l.key())
+	rows, err := drivers.Query(l.Conn, l.statement(`SELECT load_name, first_index, end_index, chunk_rows, definition, instant_us, format_version, entry
+FROM {ledger} WHERE table_name = ?`), l.key())
 	if err != nil && drivers.AsError(err).NoSuchTable {
 		return nil, nil
 	}
+	slices.SortFunc(rows, func(a, b []value.Value) int {
+		// A load comes before its first chunk.
+		return cmp.Or(cmp.Compare(a[0].Text(), b[0].Text()), cmp.Compare(integer(a[1]), integer(b[1])), cmp.Compare(b[7].Text(), a[7].Text()))
+	})
 	var loads []*Load
 	for _, row := range rows {
-		if integer(row[6]) > format {
+		span, last := Span{integer(row[1]), integer(row[2])}, len(loads)-1
+		switch {
+		case integer(row[6]) > format:
 			return nil, fmt.Errorf("the load of %s was recorded by a later release of Loadstone", l.Table)
+		case row[7].Text() == "load":
+			loads = append(loads, &Load{Name: row[0].Text(), Span: span, ChunkRows: max(integer(row[3]), 1), Definition: row[4].Text(), Instant: integer(row[5])})
+		case last >= 0 && loads[last].Name == row[0].Text() && span.End <= loads[last].End:
+			loads[last].Done, loads[last].Committed = loads[last].Done+span.End-span.First, append(loads[last].Committed, span.First)
 		}
-		loads = append(loads, &Load{row[0].Text(), Span{integer(row[1]), integer(row[2])}, integer(row[3]), row[4].Text(), integer(row[5]), integer(row[7])})
 	}
-	slices.SortFunc(loads, func(a, b *Load) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.First, b.First)) })
 	return loads, err
-}
-
-// Committed returns the first index of each of a load's committed chunks, in order.
-func (l Ledger) Committed(load *Load) ([]int64, error) {
-	rows, err := drivers.Query(l.Conn, l.statement(`SELECT first_index FROM loadstone_loads
-WHERE table_name = ? AND load_name = ? AND entry = 'chunk' AND first_index >= ? AND first_index < ? ORDER BY first_index`),
-		l.key(), value.OfString(load.Name), value.OfInt(load.First), value.OfInt(load.End))
-	firsts := make([]int64, len(rows))
-	for i, row := range rows {
-		firsts[i] = integer(row[0])
-	}
-	return firsts, err
 }
 
 // TableIsEmpty looks at the table itself.
 func (l Ledger) TableIsEmpty() (bool, error) {
-	rows, err := drivers.Query(l.Conn, l.statement("SELECT 1 FROM {table} LIMIT 1"))
+	rows, err := drivers.Query(l.Conn, l.statement("SELECT * FROM {table} LIMIT 1"))
 	return len(rows) == 0, err
 }
 
@@ -108,9 +112,13 @@ func (l Ledger) CountRows() (int64, error) { return l.queryInteger("SELECT count
 
 // UnrecordedRows returns how many more rows the table has than its chunks account for. It is one
 // statement, so a chunk that commits meanwhile is in both counts or in neither.
+// Without transactions a broken chunk leaves rows, which replaying it overwrites, so none count.
 func (l Ledger) UnrecordedRows() (int64, error) {
+	if l.Engine.NoTransactions {
+		return 0, nil
+	}
 	return l.queryInteger(`SELECT (SELECT count(*) FROM {table}) -
-  (SELECT coalesce(sum(end_index - first_index), 0) FROM loadstone_loads WHERE table_name = ? AND entry = 'chunk')`, l.key())
+  (SELECT coalesce(sum(end_index - first_index), 0) FROM {ledger} WHERE table_name = ? AND entry = 'chunk')`, l.key())
 }
 
 func (l Ledger) queryInteger(text string, args ...value.Value) (int64, error) {
@@ -123,15 +131,19 @@ func (l Ledger) queryInteger(text string, args ...value.Value) (int64, error) {
 
 // Void forgets the table's loads.
 func (l Ledger) Void() error {
-	return drivers.Exec(l.Conn, l.statement("DELETE FROM loadstone_loads WHERE table_name = ?"), l.key())
+	return drivers.Exec(l.Conn, l.statement("DELETE FROM {ledger} WHERE table_name = ?"), l.key())
 }
 
 // Start records a load before its first chunk.
 func (l Ledger) Start(load *Load) error {
-	if err := drivers.Exec(l.Conn, createTable); err != nil {
+	definition := createTable
+	if l.Engine.NoTransactions {
+		definition = regexp.MustCompile(`\(\d+\)| NOT NULL`).ReplaceAllString(definition, "") // CQL has neither
+	}
+	if err := drivers.Exec(l.Conn, l.statement(definition)); err != nil {
 		return fmt.Errorf("cannot create loadstone_loads, which records loads so that they can resume: %w", err)
 	}
-	return drivers.Exec(l.Conn, l.statement(`INSERT INTO loadstone_loads
+	return drivers.Exec(l.Conn, l.statement(`INSERT INTO {ledger}
   (table_name, load_name, entry, first_index, end_index, format_version, chunk_rows, definition, instant_us) VALUES (?, ?, 'load', ?, ?, ?, ?, ?, ?)`),
 		l.key(), value.OfString(load.Name), value.OfInt(load.First), value.OfInt(load.End),
 		value.OfInt(format), value.OfInt(load.ChunkRows), value.OfString(load.Definition), value.OfInt(load.Instant))
@@ -140,7 +152,7 @@ func (l Ledger) Start(load *Load) error {
 // Claim records a chunk in the open transaction, before its rows. It returns false if another
 // transaction has committed that chunk, and waits for one that is about to.
 func (l Ledger) Claim(load *Load, chunk Span) (bool, error) {
-	err := drivers.Exec(l.Conn, l.statement("INSERT INTO loadstone_loads (table_name, load_name, entry, first_index, end_index) VALUES (?, ?, 'chunk', ?, ?)"),
+	err := drivers.Exec(l.Conn, l.statement("INSERT INTO {ledger} (table_name, load_name, entry, first_index, end_index) VALUES (?, ?, 'chunk', ?, ?)"),
 		l.key(), value.OfString(load.Name), value.OfInt(chunk.First), value.OfInt(chunk.End))
 	if err != nil && drivers.AsError(err).Class == drivers.Constraint {
 		return false, nil

@@ -62,6 +62,7 @@ func Compile(s *spec.Spec, options Options) (*Plan, error) {
 	p.Hash = digest(c.source)
 	p.unused = c.checkUnused()
 	p.verdict = c.compileVerdict(declared)
+	p.Graphite = c.compileGraphite()
 	p.Targets = targetsOf(p.Phases)
 	c.checkFlags(declared)
 	if err := c.problems.Err(); err != nil {

@@ -108,6 +108,12 @@ func (u *unit) generator(c eval.Context, source *spec.Node, use application) eva
 	if explicit != nil {
 		salt = u.salt(c, explicit.node)
 	}
+	if u.spec.Random.Or("") == "sqload" && (d.kind.InSqload() || d.kind.Name == "row") {
+		if explicit == nil {
+			salt = u.sqloadSalt(cmp.Or(d.base, use.name))
+		}
+		return fromNow(d, u.sqloadGenerator(c, d, salt+use.offset))
+	}
 	// A version 7 UUID that is drawn reads the clock, which a populate must not.
 	isData := explicit != nil || d.kind.Name == "sequence" || u.inData && d.kind.Name == "uuid" && d.find("version") != nil ||
 		unique != nil && u.boolean(spec.Formula{Node: unique.node})
@@ -127,7 +133,11 @@ func (u *unit) generator(c eval.Context, source *spec.Node, use application) eva
 	case "list", "json":
 		return u.composite(c, d, func(expand func(value.Value) value.Value) eval.Func { return u.apply(c, d, key, site, nil, expand) })
 	}
-	generate := u.apply(c, d, key, site, nil, nil)
+	return fromNow(d, u.apply(c, d, key, site, nil, nil))
+}
+
+// fromNow adds the current time, for the types that give a distance from it.
+func fromNow(d *definition, generate eval.Func) eval.Expr {
 	if !d.kind.FromNow {
 		return eval.Expr{Eval: generate}
 	}

@@ -38,6 +38,8 @@ type Options struct {
 
 	Seed, RunSeed uint64
 	AllowWrites   bool
+	// Graphite is an address, and Host is this machine's name.
+	Graphite, Host string
 }
 
 // Assignment is NAME=VALUE from a flag. The name may be empty.
@@ -57,6 +59,8 @@ type Plan struct {
 	Targets []*Target
 	// Phases are the selected ones, with each sweep unrolled.
 	Phases []*Phase
+	// Graphite is nil when statistics go nowhere.
+	Graphite *Graphite
 	// Warnings is text for the user, and may be empty.
 	Warnings string
 
@@ -147,6 +151,9 @@ type Program struct {
 	Tx       drivers.TxOptions
 	Pipeline bool
 	Retries  int
+	// Consistency is nil for the target's own.
+	Consistency   *drivers.Consistency
+	LatencyThresh time.Duration
 	// Sleeps and Commands tell whether it has such steps.
 	Sleeps, Commands bool
 }

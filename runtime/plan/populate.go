@@ -96,7 +96,7 @@ func (u *unit) populate(user eval.Context, w *spec.Workload, pos spec.Pos) *Popu
 }
 
 func (u *unit) compilePopulate(c eval.Context, p *Populate, w *spec.Workload) {
-	p.Table = u.tableName(u.context("table"), w.Table)
+	p.Table = u.fixedText(u.context("table"), w.Table)
 	for _, other := range u.spec.Workloads {
 		if other.Table.Or("") == w.Table.Text && other.Name.Text != p.Name {
 			p.Siblings = append(p.Siblings, other.Name.Text)
@@ -224,7 +224,11 @@ func (p *Populate) row(index eval.Func) eval.Expr {
 // ChunkRows sizes a populate's chunks from a sample of its rows, so that wide rows make no huge
 // transactions.
 func (e *Entry) ChunkRows(rows int64) int64 {
-	const sampled, chunkBytes, mostRows = 16, 4 << 20, 20_000
+	const sampled, chunkBytes = 16, 4 << 20
+	mostRows := int64(20_000)
+	if e.Target.Engine.NoTransactions {
+		mostRows = 2000 // each row is a request of its own
+	}
 	f, size := e.Layout.NewFrame(), 1
 	var row []value.Value
 	for i := range min(rows, sampled) {

@@ -80,6 +80,9 @@ func (v *preview) steps(steps []*Step) {
 		}
 		known := v.knows(step.Uses)
 		switch {
+		case step.Query != nil && step.Query.Batch != nil:
+			v.remark("%s:", step.Query.Label)
+			v.steps(step.Query.Batch)
 		case step.Query != nil:
 			v.lines = append(v.lines, spec.Redact(v.statement(step.Query.Statement))+";")
 		case step.Loop != nil:

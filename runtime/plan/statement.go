@@ -105,7 +105,7 @@ func label(text string) string {
 
 func (b *stepBuilder) statement(c eval.Context, source *spec.Node) *Statement {
 	c.Note(source.Text)
-	s := &Statement{Label: label(source.Text), Pos: source.Pos, Prepared: b.prepares && b.unreachable == 0}
+	s := &Statement{Label: label(source.Text), Pos: source.Pos, Prepared: b.prepares && b.unreachable == 0 && !b.inBatch}
 	template, err := b.target.Engine.Syntax.Parse(source.Text)
 	if err != nil {
 		b.reportLexing(source, err)

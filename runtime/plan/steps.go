@@ -46,6 +46,9 @@ type Query struct {
 	PickSite   uint64
 	NumRows    eval.Func
 	Tolerate   []string
+	// Batch, if set, holds the steps whose statements make up this one.
+	Batch     []*Step
+	BatchType string
 }
 
 // Tolerates reports whether the step passes over an error.
@@ -92,7 +95,7 @@ type stepBuilder struct {
 	*unit
 	program *Program
 	// splits lets one text hold several statements.
-	autocommit, prepares, splits bool
+	autocommit, prepares, splits, inBatch bool
 	// unreachable is above zero under a `when` that is always false. Such steps are still checked,
 	// but ask nothing of the server.
 	unreachable int
@@ -115,6 +118,7 @@ func (b *stepBuilder) checkKeys(s spec.Step) bool {
 	}{
 		{"query", s.Query.Given()}, {"let", s.Let != nil}, {"do", s.Do != nil || s.ForEach.Given()}, {"check", s.Check.Given()},
 		{"rollback", s.Rollback.Given()}, {"sleep", s.Sleep.Given()}, {"load", s.Load != nil}, {"command", s.Command != nil},
+		{"batch", s.Batch != nil},
 	} {
 		if key.given {
 			actions = append(actions, key.name)
@@ -122,18 +126,25 @@ func (b *stepBuilder) checkKeys(s spec.Step) bool {
 	}
 	switch {
 	case len(actions) == 0:
-		b.problems.Add(s.Pos, "a step needs one of query, let, for_each, do, check, rollback, sleep, load and command")
+		b.problems.Add(s.Pos, "a step needs one of query, let, for_each, do, check, rollback, sleep, load, batch and command")
 	case len(actions) > 1:
 		b.problems.Add(s.Pos, "a step does one thing, and this has %s", strings.Join(actions, " and ")).WithHint(`start each step with "- "`)
-	case !s.Query.Given() && (s.ResultName.Given() || s.NumRows.Given() || s.Pick.Given() || s.Tolerate != nil):
+	case b.inBatch && (s.ResultName.Given() || s.NumRows.Given() || s.Tolerate != nil || !slices.Contains([]string{"query", "let", "do"}, actions[0])):
+		b.problems.Add(s.Pos, "a batch holds plain writes, lets and loops").WithHint("give result_name or tolerate to the batch itself")
+	case s.BatchType.Given() && s.Batch == nil:
+		b.problems.Add(s.BatchType.Pos, "batch_type goes with batch")
+	case !s.Query.Given() && s.Batch == nil && (s.ResultName.Given() || s.NumRows.Given() || s.Pick.Given() || s.Tolerate != nil):
 		b.problems.Add(s.Pos, "result_name, num_rows, pick and tolerate go with query")
 	case s.Else.Given() && !s.Check.Given():
 		b.problems.Add(s.Else.Pos, "else goes with check")
 	case s.ForEach.Given() && s.Do == nil, s.As.Given() && !s.ForEach.Given():
 		b.problems.Add(s.Pos, "a loop has for_each, as and do")
-	case b.autocommit && (s.Rollback.Given() || s.Else.Or(ElseFail) != ElseFail):
-		b.problems.Add(s.Pos, "without a transaction there is nothing to roll back or retry")
+	case b.autocommit && (s.Rollback.Given() || s.Else.Or("") == ElseRollback):
+		b.problems.Add(s.Pos, "without a transaction there is nothing to roll back")
 	default:
+		if b.target.Engine.NoTransactions && (s.Rollback.Given() || s.Else.Or("") == ElseRollback) {
+			b.program.Skipped = b.target.Engine.Name + " cannot roll back"
+		}
 		return true
 	}
 	return false
@@ -161,7 +172,12 @@ func (b *stepBuilder) step(c eval.Context, source spec.Step) []*Step {
 			defer func() { b.unreachable-- }()
 		}
 	}
-	if source.Query.Given() {
+	if source.Batch != nil && !b.target.Engine.NoTransactions {
+		if source.Do = source.Batch; source.ResultName.Given() || source.Tolerate != nil {
+			b.program.Skipped = "a batch has no outcome of its own on " + b.target.Engine.Name
+			return b.queries(c, step, source)
+		}
+	} else if source.Query.Given() || source.Batch != nil {
 		return b.queries(c, step, source)
 	}
 	tracked(c, &step.Uses, func(c eval.Context) { b.action(c, step, source) })
@@ -170,7 +186,7 @@ func (b *stepBuilder) step(c eval.Context, source spec.Step) []*Step {
 
 func literal(pure eval.Expr, pos spec.Pos) *spec.Node {
 	v := pure.Eval(&eval.Frame{})
-	return &spec.Node{Pos: pos, Text: v.String(), Literal: v}
+	return spec.NewLiteral(v, pos)
 }
 
 func (b *stepBuilder) action(c eval.Context, step *Step, source spec.Step) {
@@ -232,7 +248,16 @@ func (b *stepBuilder) queries(c eval.Context, pattern *Step, source spec.Step) (
 			b.problems.Add(tolerated.Pos, "%q is neither an error class nor a server's code", tolerated.Text).Suggest(tolerated.Text, classes)
 		}
 	}
-	for _, text := range b.statementTexts(source.Query) {
+	var texts []*spec.Node
+	if source.Batch == nil {
+		texts = b.statementTexts(source.Query)
+	} else {
+		query.BatchType, b.inBatch = source.BatchType.Or("logged"), true
+		query.Batch, b.inBatch = b.steps(c.Nested(), source.Batch), false
+		query.Statement = b.register(&Statement{Label: query.BatchType + " batch", Pos: source.Pos, Effect: sqltext.Effect{Writes: true}})
+		pattern.Query, steps = &query, []*Step{pattern}
+	}
+	for _, text := range texts {
 		step, each := *pattern, query
 		tracked(c, &step.Uses, func(c eval.Context) {
 			if each.Statement = b.statement(c, text); source.NumRows.Given() {
@@ -259,7 +284,7 @@ func (b *stepBuilder) queries(c eval.Context, pattern *Step, source spec.Step) (
 }
 
 func (b *stepBuilder) load(c eval.Context, source *spec.Rows) *Load {
-	load := &Load{Table: b.tableName(c, source.Table), Count: b.value(c, "rows", source.Count.Node).Eval, Site: c.NewSite()}
+	load := &Load{Table: b.fixedText(c, source.Table), Count: b.value(c, "rows", source.Count.Node).Eval, Site: c.NewSite()}
 	load.Statement = b.register(&Statement{Label: "load " + load.Table, Pos: source.Table.Pos, Effect: sqltext.Effect{Writes: true}})
 	c = c.Nested()
 	load.ChildSlot = c.Bind("child", eval.Invalid(), false).Slot
@@ -297,11 +322,11 @@ func (u *unit) plainText(c eval.Context, source *spec.Node) eval.Expr {
 	}, pieces...)
 }
 
-// tableName may hold ${...} over vars.
-func (u *unit) tableName(c eval.Context, source spec.Text) string {
+// fixedText may hold ${...} over vars.
+func (u *unit) fixedText(c eval.Context, source spec.Text) string {
 	name := u.plainText(c, source.Node)
 	if !name.Pure {
-		u.problems.Add(source.Pos, "a table's name must be known before the run")
+		u.problems.Add(source.Pos, "this must be known before the run")
 		return ""
 	}
 	return name.Eval(&eval.Frame{}).Text()

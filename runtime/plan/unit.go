@@ -37,13 +37,16 @@ type unit struct {
 	inData bool
 	// countingIndex is set while next_index compiles a first_index, which must not use it again.
 	countingIndex bool
-	populates     map[string]*Populate
-	facts         []FactUse
+	// sqloadStream is the place of the stream that the program being compiled walks.
+	sqloadStream int
+	populates    map[string]*Populate
+	facts        []FactUse
 }
 
 func (p *pass) newUnit(target *Target) *unit {
 	u := &unit{pass: p, target: target, uses: &eval.Uses{}, populates: map[string]*Populate{}}
 	u.env = &eval.Env{Problems: p.problems, Layout: &eval.Layout{}, Vars: p.vars, Functions: p.functions, Globals: u}
+	u.sqloadStream = u.env.Layout.Stream()
 	return u
 }
 
@@ -54,6 +57,7 @@ func (u *unit) context(site string) eval.Context {
 	for _, dialect := range u.target.dialects() {
 		chain = append(chain, value.OfString(dialect))
 	}
+	u.predefine(c, "database", eval.Constant(value.OfString(u.target.Config.URL.Path)))
 	u.predefine(c, "dialect", eval.Constant(value.OfList(chain)))
 	return c
 }

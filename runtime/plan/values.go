@@ -6,10 +6,11 @@ import (
 
 	"loadstone/runtime/eval"
 	"loadstone/spec"
+	"loadstone/spec/sqltext"
 	"loadstone/spec/value"
 )
 
-var nameWithOffset = regexp.MustCompile(`^([A-Za-z_][\w.-]*):(\d+)$`)
+var nameWithOffset = regexp.MustCompile(`^([^?:]+):(\d+)$`)
 
 // value compiles a param, a column or a let. Its name salts an inline generator.
 func (u *unit) value(c eval.Context, name string, source *spec.Node) eval.Expr {
@@ -41,7 +42,7 @@ func (u *unit) value(c eval.Context, name string, source *spec.Node) eval.Expr {
 		return eval.Invalid()
 	}
 	// A generator's name need not be one that an expression could spell.
-	if match := nameWithOffset.FindStringSubmatch(source.Text); match != nil && source.IsString() {
+	if match := nameWithOffset.FindStringSubmatch(source.Text); match != nil && source.IsString() && (u.generators[match[1]] != nil || sqltext.IsPlainName(match[1])) {
 		offset, err := strconv.ParseUint(match[2], 10, 64)
 		if declared := u.generators[match[1]]; declared != nil && err == nil {
 			c.Note(source.Text)

@@ -118,16 +118,18 @@ type Workload struct {
 	// Method is how statements or rows travelled.
 	Method string `json:"method,omitempty"`
 	Counts
-	PerSecond      float64          `json:"per_second"`
-	Latency        Latency          `json:"latency_ms"`
-	Service        Latency          `json:"service_ms"`
-	LongestStallMS float64          `json:"longest_stall_ms"`
-	Errors         map[string]int64 `json:"errors"`
-	ErrorSamples   []ErrorSample    `json:"error_samples,omitempty"`
-	Rate           *Rate            `json:"rate,omitempty"`
-	Load           *Load            `json:"load,omitempty"`
-	Statements     []Statement      `json:"statements,omitempty"`
-	Timeline       []Interval       `json:"timeline,omitempty"`
+	PerSecond float64 `json:"per_second"`
+	Latency   Latency `json:"latency_ms"`
+	Service   Latency `json:"service_ms"`
+	// LatencyThreshMS is the spec's latency_thresh, to show beside p90.
+	LatencyThreshMS float64          `json:"latency_thresh_ms,omitempty"`
+	LongestStallMS  float64          `json:"longest_stall_ms"`
+	Errors          map[string]int64 `json:"errors"`
+	ErrorSamples    []ErrorSample    `json:"error_samples,omitempty"`
+	Rate            *Rate            `json:"rate,omitempty"`
+	Load            *Load            `json:"load,omitempty"`
+	Statements      []Statement      `json:"statements,omitempty"`
+	Timeline        []Interval       `json:"timeline,omitempty"`
 	// The histograms behind Latency and Service. The second is left out when they are the same.
 	Histogram        []byte `json:"latency_histogram,omitempty"`
 	ServiceHistogram []byte `json:"service_histogram,omitempty"`
@@ -207,6 +209,9 @@ type Statement struct {
 	Errors        int64  `json:"errors"`
 	Rows          int64  `json:"rows"`
 	RowMismatches int64  `json:"row_mismatches"`
+	// RowSurplus is the signed sum of rows less num_rows. SeveralRows counts results of more than one.
+	RowSurplus  int64 `json:"row_surplus,omitempty"`
+	SeveralRows int64 `json:"several_rows,omitempty"`
 	// Latency is empty for a statement that only ever shared a round trip.
 	Latency   Latency `json:"latency_ms"`
 	Histogram []byte  `json:"latency_histogram,omitempty"`

@@ -43,7 +43,9 @@ type Sample struct {
 	Lateness time.Duration
 	Index    int64
 	// Rows is also the number of executions that a NotSent sample stands for.
-	Rows       int64
+	Rows int64
+	// Surplus is how many more rows a statement had than its num_rows.
+	Surplus    int64
 	Mismatches int32
 	Retries    int32
 	// Statement is its number, or -1.

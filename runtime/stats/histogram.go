@@ -59,16 +59,18 @@ func (h *histogram) reset() {
 
 func milliseconds(nanos float64) float64 { return math.Round(nanos) / 1e6 }
 
+func (h *histogram) percentile(p float64) time.Duration {
+	// The library rounds the rank to the nearest, which can pass over the slow samples.
+	p = 100 * math.Ceil(p/100*float64(h.count)-1e-9) / float64(h.count)
+	// A bucket's edge can lie outside the samples.
+	return min(max(time.Duration(h.buckets.ValueAtPercentile(p)), h.min), h.max)
+}
+
 func (h *histogram) summary() result.Latency {
 	if h.count == 0 {
 		return result.Latency{}
 	}
-	percentile := func(p float64) float64 {
-		// The library rounds the rank to the nearest, which can pass over the slow samples.
-		p = 100 * math.Ceil(p/100*float64(h.count)-1e-9) / float64(h.count)
-		// A bucket's edge can lie outside the samples.
-		return milliseconds(float64(min(max(time.Duration(h.buckets.ValueAtPercentile(p)), h.min), h.max)))
-	}
+	percentile := func(p float64) float64 { return milliseconds(float64(h.percentile(p))) }
 	mean := h.sum / float64(h.count)
 	return result.Latency{
 		Min: milliseconds(float64(h.min)), Mean: milliseconds(mean), Max: milliseconds(float64(h.max)),

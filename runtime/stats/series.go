@@ -35,6 +35,13 @@ type statementSeries struct {
 	latency histogram
 }
 
+func (s *statementSeries) count(sample *Sample) {
+	s.Count, s.Rows = s.Count+1, s.Rows+sample.Rows
+	if s.RowMismatches, s.RowSurplus = s.RowMismatches+int64(sample.Mismatches), s.RowSurplus+sample.Surplus; sample.Rows > 1 {
+		s.SeveralRows++
+	}
+}
+
 type errorGroup struct {
 	result.ErrorSample
 	statement int32
@@ -72,9 +79,7 @@ func (s *Series) apply(sample *Sample) {
 	switch sample.Outcome {
 	case StatementOK:
 		statement := &s.statements[sample.Statement]
-		statement.Count++
-		statement.Rows += sample.Rows
-		if statement.RowMismatches += int64(sample.Mismatches); sample.Latency > 0 {
+		if statement.count(sample); sample.Latency > 0 {
 			statement.latency.record(sample.Latency)
 		}
 	case StatementFailed:
@@ -85,6 +90,9 @@ func (s *Series) apply(sample *Sample) {
 	case Retried:
 		s.errorGroup(sample).Retried++
 	default:
+		if s.Lone && sample.Outcome == OK && sample.Measured {
+			s.statements[0].count(sample)
+		}
 		if s.count(sample); s.mix != nil {
 			s.mix.count(sample)
 		}
@@ -173,6 +181,17 @@ func (s *Series) Counts() result.Counts {
 	return counts
 }
 
+// Details returns the counts of each statement and each group of errors so far.
+func (s *Series) Details() (statements []result.Statement, errors []result.ErrorSample) {
+	for i := range s.statements {
+		statements = append(statements, s.statements[i].Statement)
+	}
+	for _, group := range s.errors {
+		errors = append(errors, group.ErrorSample)
+	}
+	return statements, errors
+}
+
 // Fill writes the figures into a workload whose Seconds, and Rate if it has one, are set.
 func (s *Series) Fill(w *result.Workload) {
 	w.Counts, w.Errors = s.Counts(), map[string]int64{}
@@ -199,7 +218,7 @@ func (s *Series) Fill(w *result.Workload) {
 	for i := range s.statements {
 		statement := s.statements[i].Statement
 		if statement.Latency, statement.Histogram = s.statements[i].latency.summary(), s.statements[i].latency.pack(); s.Lone {
-			statement.Count, statement.Rows, statement.RowMismatches, statement.Latency = statement.Errors+w.OK, w.Rows, w.RowMismatches, w.Service
+			statement.Latency = w.Service
 		}
 		w.Statements = append(w.Statements, statement)
 	}

@@ -107,7 +107,7 @@ func (s Syntax) tokens(text string) ([]token, error) {
 
 func (s Syntax) startsLineComment(rest string) bool {
 	if !s.HashComments {
-		return strings.HasPrefix(rest, "--")
+		return strings.HasPrefix(rest, "--") || s.SlashComments && strings.HasPrefix(rest, "//")
 	}
 	return rest[0] == '#' || strings.HasPrefix(rest, "--") && (len(rest) == 2 || rest[2] <= ' ')
 }

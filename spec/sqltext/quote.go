@@ -64,7 +64,9 @@ func (s Syntax) AppendLiteral(dst []byte, v value.Value) ([]byte, error) {
 		}
 		return v.Append(dst), nil
 	case value.Bytes:
-		if s.Arrays {
+		if s.CQLLiterals {
+			return hex.AppendEncode(append(dst, "0x"...), v.Bytes()), nil
+		} else if s.Arrays {
 			return append(hex.AppendEncode(append(dst, "decode('"...), v.Bytes()), "', 'hex')"...), nil
 		}
 		return append(hex.AppendEncode(append(dst, "x'"...), v.Bytes()), '\''), nil
@@ -117,6 +119,8 @@ func (s Syntax) appendContent(dst, text []byte, q Quoting) ([]byte, error) {
 // AppendText writes v in the text form that the server reads as a parameter or a loaded field.
 func (s Syntax) AppendText(dst []byte, v value.Value) []byte {
 	switch kind := v.Kind(); {
+	case kind == value.Time && s.CQLLiterals:
+		return v.Time().AppendFormat(dst, "2006-01-02 15:04:05.000-0700")
 	case kind == value.Time && s.ZonedTimes:
 		return append(v.Append(dst), "+00"...)
 	case kind == value.Duration && s.Arrays:

@@ -64,6 +64,7 @@ func (s Syntax) Split(script string) ([]Piece, error) {
 type blockTracker struct {
 	words    int
 	creates  bool
+	begins   bool
 	hasBody  bool
 	depth    int
 	afterEnd bool
@@ -74,7 +75,9 @@ func (b *blockTracker) see(word string) {
 	b.afterEnd = false
 	switch b.words++; {
 	case b.words == 1:
-		b.creates = word == "CREATE"
+		b.creates, b.begins = word == "CREATE", word == "BEGIN"
+	case b.begins && word == "BATCH": // CQL's BEGIN BATCH ... APPLY BATCH
+		b.depth = 1 - b.depth
 	case !b.hasBody:
 		b.creates = b.creates && word != "TABLE" && word != "VIEW" && word != "INDEX"
 		b.hasBody = b.creates && slices.Contains([]string{"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"}, word)

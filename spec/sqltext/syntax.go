@@ -12,6 +12,7 @@ type Syntax struct {
 	DoubleQuotedStrings bool
 	// HashComments: # starts a comment, and -- does so only before white space.
 	HashComments   bool
+	SlashComments  bool
 	NestedComments bool
 	DollarQuotes   bool
 	BacktickNames  bool
@@ -24,15 +25,18 @@ type Syntax struct {
 	Arrays bool
 	// ZonedTimes: a time literal may state its zone.
 	ZonedTimes bool
+	// CQLLiterals: bytes are 0x01, and a time has at most milliseconds.
+	CQLLiterals bool
 }
 
-// The syntaxes of the three SQL families.
+// The syntaxes of the families of servers.
 var (
 	Postgres = Syntax{
 		EscapeStrings: true, NestedComments: true, DollarQuotes: true,
 		NumberedParams: true, FoldsNames: true, Arrays: true, ZonedTimes: true,
 	}
 	MySQL  = Syntax{BackslashEscapes: true, DoubleQuotedStrings: true, HashComments: true, BacktickNames: true}
+	CQL    = Syntax{SlashComments: true, DollarQuotes: true, FoldsNames: true, ZonedTimes: true, CQLLiterals: true}
 	SQLite = Syntax{BacktickNames: true, BracketNames: true}
 )
 

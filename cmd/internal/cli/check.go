@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"loadstone"
 	"loadstone/cmd/internal/report"
 	"loadstone/runtime/plan"
 	"loadstone/spec"
@@ -30,7 +29,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		s, err := spec.Load(args[0], loadstone.Builtins)
+		s, err := f.source.load(args[0])
 		if err != nil {
 			return err
 		}
@@ -68,8 +67,6 @@ func check(s *spec.Spec, options plan.Options) error {
 	if suited == nil {
 		return firstErr
 	}
-	if suited.Warnings != "" {
-		say(suited.Warnings)
-	}
+	sayIfAny(suited.Warnings)
 	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"loadstone"
 	"loadstone/runtime/pace"
 	"loadstone/runtime/plan"
 	"loadstone/spec"
@@ -27,11 +26,12 @@ type specFlags struct {
 	targets, set              []string
 	concurrency, rate, weight []string
 	duration, warmup          string
+	source                    *source
 }
 
 // addSpecFlags adds those that every command with a SPEC takes.
 func addSpecFlags(command *cobra.Command) *specFlags {
-	f, flags := &specFlags{}, command.Flags()
+	f, flags := &specFlags{source: addSourceFlags(command)}, command.Flags()
 	flags.StringArrayVar(&f.targets, "target", nil, "a database, as `URL` or NAME=URL (default: the spec's, else $LOADSTONE_TARGET, else SQLite)")
 	flags.StringArrayVar(&f.set, "set", nil, "change a var, as `NAME=VALUE`")
 	flags.StringSliceVar(&f.options.Phases, "phase", nil, "select these `phases`, manual ones too")
@@ -65,23 +65,36 @@ func (f *specFlags) compile(command *cobra.Command, name string) (*spec.Spec, *p
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := spec.Load(name, loadstone.Builtins)
+	s, err := f.source.load(name)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := plan.Compile(s, options)
-	if err == nil && p.Warnings != "" {
-		say(p.Warnings)
-	}
+	p, err := compile(s, options)
 	return s, p, err
+}
+
+func compile(s *spec.Spec, options plan.Options) (*plan.Plan, error) {
+	p, err := plan.Compile(s, options)
+	if err == nil {
+		sayIfAny(p.Warnings)
+	}
+	return p, err
+}
+
+// runSeeds keeps a new run seed short enough to type again.
+const runSeeds = 1_000_000_000
+
+func hostName() string {
+	name, _ := os.Hostname() // it only labels statistics
+	return cmp.Or(name, "unknown")
 }
 
 func (f *specFlags) resolve(command *cobra.Command) (plan.Options, error) {
 	options := f.options
-	options.Engines = engines
+	options.Engines, options.Host = engines, hostName()
 	options.FallbackTarget = cmp.Or(os.Getenv("LOADSTONE_TARGET"), options.FallbackTarget, "sqlite:loadstone.db")
 	if !command.Flags().Changed("run-seed") {
-		options.RunSeed = rand.Uint64N(1_000_000_000) // short enough to type again
+		options.RunSeed = rand.Uint64N(runSeeds)
 	}
 	for _, target := range f.targets {
 		name := targetName.FindString(target)

@@ -16,6 +16,7 @@ import (
 
 	"loadstone/cmd/internal/report"
 	"loadstone/drivers"
+	"loadstone/drivers/cql"
 	"loadstone/drivers/mysql"
 	"loadstone/drivers/null"
 	"loadstone/drivers/postgres"
@@ -26,7 +27,7 @@ import (
 // Version is set by the linker in a release.
 var Version = "0.1.0-dev"
 
-var engines = slices.Concat(postgres.Engines, mysql.Engines, []*drivers.Engine{sqlite.Engine, null.Engine})
+var engines = slices.Concat(postgres.Engines, mysql.Engines, []*drivers.Engine{cql.Engine, sqlite.Engine, null.Engine})
 
 // The exit statuses.
 const (
@@ -63,7 +64,7 @@ func Main(args []string) int {
   loadstone run tpcc --target postgres://user@localhost/bench`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(args), checkCommand(), listCommand(), showCommand(), sqlCommand(), generateCommand(), reportCommand())
+	root.AddCommand(runCommand(args), checkCommand(), listCommand(), showCommand(), sqlCommand(), generateCommand(), reportCommand(), sqloadCommand(args))
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetArgs(args)
 	ctx, release := interruptible()
@@ -87,6 +88,12 @@ func Main(args []string) int {
 
 // say prints to standard error.
 func say(text string) { _, _ = fmt.Fprintln(os.Stderr, report.Printable(spec.Redact(text))) }
+
+func sayIfAny(text string) {
+	if text != "" {
+		say(text)
+	}
+}
 
 // emit prints to standard output.
 func emit(text string) error {

@@ -17,7 +17,6 @@ import (
 	"loadstone/cmd/internal/report"
 	"loadstone/drivers"
 	"loadstone/runtime"
-	"loadstone/runtime/export"
 	"loadstone/runtime/pace"
 	"loadstone/runtime/plan"
 	"loadstone/runtime/result"
@@ -28,7 +27,10 @@ import (
 type launch struct {
 	commandLine            []string
 	jsonPath, rawPath      string
+	listen                 string
 	appends, allowCommands bool
+	// afterwards, if set, sees the final result.
+	afterwards func(*result.Run) error
 }
 
 func runCommand(commandLine []string) *cobra.Command {
@@ -46,6 +48,8 @@ func runCommand(commandLine []string) *cobra.Command {
 	f.addRunSeed(command)
 	flags.StringVar(&l.jsonPath, "json", "", "write the result to this `file`, or alone to standard output with -")
 	flags.StringVar(&l.rawPath, "raw", "", "write a CSV line for each execution to this `file`")
+	flags.StringVar(&f.options.Graphite, "graphite", "", "send statistics to the carbon listener at `HOST:PORT`")
+	flags.StringVar(&l.listen, "listen", "", "serve Prometheus /metrics at this `address`, such as 127.0.0.1:9464")
 	flags.BoolVar(&l.appends, "append", false, "make each populate add its rows to those already there")
 	flags.BoolVar(&l.allowCommands, "allow-commands", false, "let command steps run programs")
 	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, "let query and discover workloads write")
@@ -119,36 +123,19 @@ func (l *launch) run(ctx context.Context, p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	if l.savesFile() {
-		if err := result.CheckPath(l.jsonPath); err != nil {
-			return unable(err)
-		}
+	out, err := l.openOutputs(p)
+	if err != nil {
+		return unable(err)
 	}
-	config := runtime.Config{Append: l.appends}
-	var raw *export.Raw
-	if l.rawPath != "" {
-		file, err := os.Create(l.rawPath)
-		if err != nil {
-			return unable(err)
-		}
-		raw = export.NewRaw(file)
-		config.Executions = raw.Add
-	}
-	live := report.NewLive(os.Stderr)
-	config.Connected, config.Progress = func(t result.Target) { live.Say(report.Target(t)) }, live.Show
-	stopSaving := l.saveEachMinute(runner, live)
-	run, stopped := runner.Run(ctx, config)
+	stopSaving := l.saveEachMinute(runner, out.live)
+	run, stopped := runner.Run(ctx, out.config)
 	stopSaving()
-	live.Close()
-	var unwritten error
-	if raw != nil {
-		if err := raw.Close(); err != nil {
-			unwritten = fmt.Errorf("cannot write %s: %w", l.rawPath, err)
-			run.Warnings = append(run.Warnings, unwritten.Error())
-		}
-	}
+	unwritten := out.close(run)
 	began := slices.ContainsFunc(run.Phases, func(p *result.Phase) bool { return len(p.Workloads) > 0 })
 	unwritten = errors.Join(unwritten, deliver(l.sign(run), l.jsonPath, began || stopped == nil))
+	if l.afterwards != nil {
+		unwritten = errors.Join(unwritten, l.afterwards(run))
+	}
 	switch {
 	case run.Status == result.Interrupted:
 		return &exitError{exitInterrupted, unwritten}

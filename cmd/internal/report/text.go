@@ -98,6 +98,9 @@ func (p *page) phase(phase *result.Phase) {
 	var measured []*result.Workload
 	var errors, notes []string
 	for _, w := range phase.Workloads {
+		if w.Kind == spec.KindScript && len(w.Statements) == 0 && w.OK > 0 {
+			continue // it had nothing to do on this target
+		}
 		if w.Skipped != "" || runsOnce(w) {
 			once.Add(w.Name, summary(w))
 		} else {
@@ -221,6 +224,10 @@ func methodLines(workloads []*result.Workload) (lines []string) {
 }
 
 func remarks(w *result.Workload) (lines []string) {
+	if w.LatencyThreshMS > 0 && !w.Latency.Empty() {
+		side := map[bool]string{true: "within", false: "ABOVE"}[w.Latency.P90 <= w.LatencyThreshMS]
+		lines = append(lines, fmt.Sprintf("%s: p90 is %s ms, %s its latency_thresh of %s ms", w.Name, figure(w.Latency.P90), side, plainFigure(w.LatencyThreshMS)))
+	}
 	if rate := w.Rate; rate != nil {
 		line := fmt.Sprintf("%s: sent %s/s of a %s %s/s", w.Name, figure(rate.Achieved), rate.Arrivals, figure(rate.Target))
 		if !w.Service.Empty() {

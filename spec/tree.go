@@ -1,0 +1,67 @@
+package spec
+
+import (
+	"io/fs"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"loadstone/spec/value"
+)
+
+// ReadTree reads any YAML or JSON file, for a package that translates it into a spec. It returns
+// nil after a problem.
+func ReadTree(path string, problems *Problems) *Node {
+	file, err := readFile(nil, path)
+	if err != nil {
+		problems.Add(Pos{}, "%v", err)
+		return nil
+	}
+	before := problems.Count()
+	root := parseYAML(file, problems)
+	if root == nil && problems.Count() == before {
+		problems.Add(Pos{File: file}, "the file is empty")
+	}
+	return root
+}
+
+// FromTree is Load for a translated tree, whose nodes keep the positions that they came from.
+func FromTree(root *Node, builtins fs.FS) (*Spec, error) {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(root.yaml()); err != nil {
+		return nil, err
+	}
+	return (&loader{builtins: builtins, problems: &Problems{}}).decodeTree(root, newFile(root.Pos.File.Name, text.String()))
+}
+
+func (n *Node) yaml() *yaml.Node {
+	out := &yaml.Node{Kind: [...]yaml.Kind{Scalar: yaml.ScalarNode, List: yaml.SequenceNode, Map: yaml.MappingNode}[n.Shape], Value: n.Text}
+	children, width := n.Items, 0
+	for _, pair := range n.Pairs {
+		children = append(children, pair.Key, pair.Value)
+	}
+	for _, child := range children {
+		if out.Content, width = append(out.Content, child.yaml()), width+len(child.Text)+2; child.Shape != Scalar {
+			width = 1000
+		}
+	}
+	if n.IsString() {
+		out.Tag = "!!str"
+	} else if n.Shape != Scalar && width < 60 {
+		out.Style = yaml.FlowStyle
+	}
+	return out
+}
+
+// NewLiteral makes a scalar that holds a number or a boolean.
+func NewLiteral(v value.Value, pos Pos) *Node { return &Node{Pos: pos, Text: v.String(), Literal: v} }
+
+// Set adds a key to a map, unless the value is nil.
+func (n *Node) Set(key string, v *Node) *Node {
+	if n.Shape = Map; v != nil {
+		n.Pairs = append(n.Pairs, Pair{NewText(key, v.Pos), v})
+	}
+	return n
+}
