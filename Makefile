@@ -17,7 +17,7 @@ lint:
 
 # CASES picks some by name, as in: make bench CASES="tpcb pacer"
 bench: build
-	scripts/install-servers.sh postgres mariadb sysbench cassandra
+	scripts/install-servers.sh postgres mariadb sysbench cassandra carbon
 	go run ./bench $(CASES)
 
 schema:

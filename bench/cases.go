@@ -126,6 +126,34 @@ var cases = []benchCase{
 			}
 		},
 	},
+	{name: "cassandra-read", figures: cassandraFigures, setUp: cassandraCase("read")},
+	{name: "cassandra-insert", figures: cassandraFigures, setUp: cassandraCase("insert")},
+	{
+		name: "generators",
+		figures: []figure{
+			{label: "an integer key, over random: sqload", atLeast: 10}, {label: "200 bytes of text, over random: sqload", atLeast: 10},
+			{label: "80 KB of text, over random: sqload", atLeast: 4},
+		},
+		setUp: func(b *bench) func() []float64 {
+			speed := func(file, workload string) float64 {
+				return b.ours(file, "null:", "measure", "--only", workload, "--duration", "1s").perSecond
+			}
+			native, compatible := b.file("generators.yaml"), b.file("generators-sqload.yaml")
+			return func() (ratios []float64) {
+				for _, workload := range []string{"key", "short", "long"} {
+					ratios = append(ratios, speed(native, workload)/speed(compatible, workload))
+				}
+				return ratios
+			}
+		},
+	},
+	{name: "graphite", figures: []figure{{label: "client CPU with Graphite, over without", atMost: 1.01}}, setUp: func(b *bench) func() []float64 {
+		carbon := b.server(drivertest.Carbon)
+		return func() []float64 {
+			with := b.ours("oltp", "null:", "point_select", "--concurrency", "1", "--graphite", carbon.Address())
+			return []float64{with.cpuEach() / b.ours("oltp", "null:", "point_select", "--concurrency", "1").cpuEach()}
+		}
+	}},
 	{
 		name: "flat-memory", long: true,
 		figures: []figure{

@@ -42,7 +42,11 @@ func main() {
 	flag.StringVar(&b.loadstone, "loadstone", "bin/loadstone", "the program to measure")
 	flag.DurationVar(&b.duration, "duration", 5*time.Second, "the length of each timed run, in whole seconds")
 	rounds := flag.Int("rounds", 5, "how often to run each side")
-	flag.Parse()
+	loop := flag.String("gocql-loop", "", "be the hand-written peer of a Cassandra case: read or insert")
+	if flag.Parse(); *loop != "" {
+		gocqlLoop(*loop, flag.Arg(0), flag.Arg(1), b.duration)
+		return
+	}
 	if err := b.runAll(flag.Args(), *rounds); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

@@ -97,7 +97,7 @@ type database struct {
 	name, url string
 }
 
-func (b *bench) database(kind *drivertest.Kind) database {
+func (b *bench) server(kind *drivertest.Kind) *drivertest.Server {
 	if b.servers[kind] == nil {
 		args := map[*drivertest.Kind][]string{
 			drivertest.Postgres: {"--shared_buffers=1GB", "--max_wal_size=8GB"},
@@ -107,7 +107,11 @@ func (b *bench) database(kind *drivertest.Kind) database {
 		must(err)
 		b.servers[kind] = server
 	}
-	url, err := b.servers[kind].CreateDatabase()
+	return b.servers[kind]
+}
+
+func (b *bench) database(kind *drivertest.Kind) database {
+	url, err := b.server(kind).CreateDatabase()
 	must(err)
 	return database{b.servers[kind], filepath.Base(url), url}
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,21 +31,33 @@ func (m stopsServers) Run() int {
 	return m.M.Run()
 }
 
-var servers = map[string]*drivertest.Kind{"postgres": drivertest.Postgres, "mysql": drivertest.MySQL, "mariadb": drivertest.MariaDB}
-
-// Scripts in testdata run on SQLite. Those in testdata/servers run on each SQL engine, with two
-// new databases in $DB and $OTHER.
+// Scripts in testdata need no server. Those in its folders get two new databases, in $DB and
+// $OTHER, and a carbon listener at $CARBON.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, params("testdata", func(*testscript.Env) {}))
-	for name, kind := range servers {
-		t.Run(name, func(t *testing.T) {
-			server := kind.Shared(t)
-			testscript.Run(t, params("testdata/servers", func(env *testscript.Env) {
-				for _, variable := range []string{"DB", "OTHER"} {
+	testscript.Run(t, params("testdata", func(env *testscript.Env) {
+		port, err := drivertest.FreePort()
+		drivertest.Need(t, err)
+		env.Setenv("FREE_PORT", strconv.Itoa(port))
+	}))
+	for _, c := range []struct {
+		folder string
+		kind   *drivertest.Kind
+	}{
+		{"servers", drivertest.Postgres}, {"servers", drivertest.MySQL}, {"servers", drivertest.MariaDB},
+		{"sqload", drivertest.Postgres}, {"cassandra", drivertest.Cassandra},
+	} {
+		t.Run(c.folder+"-"+c.kind.Name, func(t *testing.T) {
+			server, carbon := c.kind.Shared(t), drivertest.Carbon.Shared(t)
+			testscript.Run(t, params("testdata/"+c.folder, func(env *testscript.Env) {
+				for _, variable := range []string{"OTHER", "DB"} {
 					db := server.NewDatabase(t)
 					env.Setenv(variable, db.URL)
+					env.Setenv("NAME", filepath.Base(db.URL))
 					env.Values[variable] = db
 				}
+				env.Setenv("PORT", strconv.Itoa(server.Port))
+				env.Setenv("CARBON", carbon.Address())
+				env.Setenv("WHISPER", carbon.Dir+"/whisper")
 			}))
 		})
 	}
@@ -53,7 +67,7 @@ func params(folder string, setUp func(*testscript.Env)) testscript.Params {
 	return testscript.Params{
 		Dir:   folder,
 		Setup: func(env *testscript.Env) error { setUp(env); return nil },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": jsonField, "sql": sql, "await": await},
+		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"status": status, "json": jsonField, "sql": sql, "await": await, "carbon": carbon, "scrape": scrape},
 	}
 }
 
@@ -107,14 +121,45 @@ func sql(ts *testscript.TestScript, _ bool, args []string) {
 	_, _ = fmt.Fprint(ts.Stdout(), rows)
 }
 
-// await DB QUERY waits until the query gives a row.
-func await(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if rows, err := query(ts, args[0], args[1]); err == nil && rows != "[]\n" {
+// eventually waits until what look returns matches a pattern.
+func eventually(ts *testscript.TestScript, pattern string, look func() string) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		if seen := look(); regexp.MustCompile("(?m)" + pattern).MatchString(seen) {
 			return
+		} else if time.Now().After(deadline) {
+			ts.Fatalf("%s never showed in:\n%s", pattern, seen)
 		}
 	}
-	ts.Fatalf("%s never gave a row", args[1])
+}
+
+// await DB QUERY waits until the query gives a row.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	eventually(ts, `^\[\[`, func() string {
+		rows, _ := query(ts, args[0], args[1]) // its table may not exist yet
+		return rows
+	})
+}
+
+// carbon PATH PATTERN waits until a stored point of a series matches.
+func carbon(ts *testscript.TestScript, _ bool, args []string) {
+	eventually(ts, `^\d+\t`+strings.TrimPrefix(args[1], "^"), func() string {
+		files, _ := filepath.Glob(filepath.Join(ts.Getenv("WHISPER"), args[0]+".wsp"))
+		points, _ := exec.Command("whisper-fetch", append(files, "--drop=nulls")...).CombinedOutput()
+		return string(points)
+	})
+}
+
+// scrape URL PATTERN waits until a page matches.
+func scrape(ts *testscript.TestScript, _ bool, args []string) {
+	eventually(ts, args[1], func() string {
+		response, err := http.Get(args[0])
+		if err != nil {
+			return err.Error()
+		}
+		defer func() { _ = response.Body.Close() }()
+		page, _ := io.ReadAll(response.Body)
+		return string(page)
+	})
 }
 
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")

@@ -40,7 +40,7 @@ const cassandraLogging = `<configuration><appender name="out" class="ch.qos.logb
 
 // Cassandra is one node with a small heap. It asks for a password, and offers TLS.
 var Cassandra = &Kind{
-	Name: "cassandra", Engine: cql.Engine, stopSignal: syscall.SIGKILL,
+	Name: "cassandra", proxyOptions: "?host_lookup=false", Engine: cql.Engine, stopSignal: syscall.SIGKILL,
 	url: "cassandra://cassandra:cassandra@127.0.0.1:%d/%s", adminDatabase: "system",
 	createDatabase: "CREATE KEYSPACE %s WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}",
 	create: func(s *Server) error {

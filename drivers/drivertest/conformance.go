@@ -17,19 +17,23 @@ import (
 
 // Conformance runs the suite that every driver passes. Each part gets a new database.
 func Conformance(t *testing.T, newDatabase func(testing.TB) Database) {
+	always, stores := func(*drivers.Engine) bool { return true }, func(e *drivers.Engine) bool { return !e.KeepsNothing }
+	isSQL, isCQL := func(e *drivers.Engine) bool { return stores(e) && !e.NoTransactions }, func(e *drivers.Engine) bool { return e.NoTransactions }
 	for _, part := range []struct {
-		name   string
-		run    func(*suite)
-		stores bool
+		name    string
+		run     func(*suite)
+		applies func(*drivers.Engine) bool
 	}{
-		{"Calls", (*suite).calls, false}, {"Values", (*suite).values, true}, {"Counts", (*suite).counts, true},
-		{"Errors", (*suite).errors, true}, {"Transactions", (*suite).transactions, true}, {"ReadOnly", (*suite).readOnly, true},
-		{"Load", (*suite).load, true}, {"Batch", (*suite).batch, true}, {"Cancel", (*suite).cancel, true},
+		{"Calls", (*suite).calls, always}, {"Values", (*suite).values, stores}, {"Errors", (*suite).errors, stores},
+		{"ReadOnly", (*suite).readOnly, stores}, {"Load", (*suite).load, stores},
+		{"Counts", (*suite).counts, isSQL}, {"Transactions", (*suite).transactions, isSQL}, {"LoadRollsBack", (*suite).loadRollsBack, isSQL},
+		{"Pipeline", (*suite).batch, isSQL}, {"Cancel", (*suite).cancel, isSQL},
+		{"ConditionalWrites", (*suite).conditionalWrites, isCQL}, {"Collections", (*suite).collections, isCQL},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			s := &suite{T: t, db: newDatabase(t)}
-			if part.stores && s.db.Engine.KeepsNothing {
-				t.Skip("it stores nothing")
+			if !part.applies(s.db.Engine) {
+				t.Skip("it does not apply to this engine")
 			}
 			s.conn = s.db.Open(t, drivers.Session{Pipeline: true})
 			s.exec("CREATE TABLE t (id INT PRIMARY KEY, n BIGINT)")
@@ -123,10 +127,14 @@ var awkwardColumns = []string{"id", "i", "d", "f", "s", "b", "order", "day", "ye
 // awkwardRows creates a table, and returns rows that try each way of sending values.
 func (s *suite) awkwardRows() [][]value.Value {
 	s.exec(s.dialect(map[string]string{
-		"default":  "CREATE TABLE v (id INT PRIMARY KEY, i BIGINT, d DECIMAL(20, 4), f DOUBLE, s VARCHAR(100), b BLOB, `order` DATETIME(6), day DATE, yes BOOLEAN)",
-		"postgres": `CREATE TABLE v (id INT PRIMARY KEY, i BIGINT, d DECIMAL(20, 4), f FLOAT8, s VARCHAR(100), b BYTEA, "order" TIMESTAMPTZ, day DATE, yes BOOLEAN)`,
+		"default":   "CREATE TABLE v (id INT PRIMARY KEY, i BIGINT, d DECIMAL(20, 4), f DOUBLE, s VARCHAR(100), b BLOB, `order` DATETIME(6), day DATE, yes BOOLEAN)",
+		"cassandra": `CREATE TABLE v (id INT PRIMARY KEY, i BIGINT, d DECIMAL, f DOUBLE, s TEXT, b BLOB, "order" TIMESTAMP, day DATE, yes BOOLEAN)`,
+		"postgres":  `CREATE TABLE v (id INT PRIMARY KEY, i BIGINT, d DECIMAL(20, 4), f FLOAT8, s VARCHAR(100), b BYTEA, "order" TIMESTAMPTZ, day DATE, yes BOOLEAN)`,
 	}))
 	instant := value.OfTime(time.Date(2024, 2, 29, 23, 59, 58, 123456000, time.UTC))
+	if s.db.Engine.Syntax.CQLLiterals {
+		instant = value.OfTime(instant.Time().Truncate(time.Millisecond))
+	}
 	return [][]value.Value{
 		{
 			value.OfInt(0), value.OfInt(math.MaxInt64), value.OfDecimal(-12345675, 3), value.OfFloat(0.1), value.OfString(awkwardText),
@@ -209,11 +217,14 @@ func (s *suite) counts() {
 }
 
 func (s *suite) errors() {
-	s.exec("INSERT INTO t VALUES (1, 1)")
+	s.exec("INSERT INTO t (id, n) VALUES (1, 1)")
 	for text, class := range map[string]drivers.Class{
-		"INSERT INTO t VALUES (1, 1)": drivers.Constraint, "CREATE TABLE t (id INT)": drivers.AlreadyExists,
+		"INSERT INTO t (id, n) VALUES (1, 1)": drivers.Constraint, "CREATE TABLE t (id INT PRIMARY KEY)": drivers.AlreadyExists,
 		"SELECT nope FROM t": drivers.Syntax, "SELEC 1": drivers.Syntax, "SELECT * FROM nope": drivers.Syntax,
 	} {
+		if class == drivers.Constraint && s.db.Engine.NoTransactions {
+			continue // a CQL insert overwrites
+		}
 		err := s.conn.Execute(s.call(text))
 		if s.expectClass(err, class); drivers.AsError(err).Code == "" || drivers.AsError(err).NoSuchTable != strings.HasSuffix(text, "nope") {
 			s.Errorf("%s: %#v", text, err)
@@ -229,7 +240,7 @@ func (s *suite) errors() {
 func (s *suite) transactions() {
 	for _, end := range []func() error{s.conn.Rollback, s.conn.Commit} {
 		s.must(s.conn.Begin(drivers.TxOptions{Isolation: "SERIALIZABLE", Writes: true}))
-		s.exec("INSERT INTO t VALUES (1, 1)")
+		s.exec("INSERT INTO t (id, n) VALUES (1, 1)")
 		s.expectRows(0)
 		s.must(end())
 	}
@@ -238,21 +249,35 @@ func (s *suite) transactions() {
 
 func (s *suite) readOnly() {
 	s.must(s.conn.Begin(drivers.TxOptions{ReadOnly: true}))
-	s.expectClass(s.conn.Execute(s.call("INSERT INTO t VALUES (1, 1)")), drivers.Other)
+	s.expectClass(s.conn.Execute(s.call("INSERT INTO t (id, n) VALUES (1, 1)")), drivers.Other)
 	s.must(s.conn.Rollback())
-	s.exec("INSERT INTO t VALUES (1, 1)")
+	s.exec("INSERT INTO t (id, n) VALUES (1, 1)")
 	s.conn = s.db.Open(s, drivers.Session{ReadOnly: true})
-	s.expectClass(s.conn.Execute(s.call("DELETE FROM t")), drivers.Other)
+	s.expectClass(s.conn.Execute(s.call("DELETE FROM t WHERE id = 1")), drivers.Other)
 	s.expectClass(s.conn.Execute(s.call("DROP TABLE t")), drivers.Other)
 	s.expectRows(1)
 }
 
-func (s *suite) load() {
-	const count = 60_000
+func numberedRows(count int) [][]value.Value {
 	rows := make([][]value.Value, count)
 	for i := range rows {
 		rows[i] = []value.Value{value.OfInt(int64(i)), value.OfInt(1)}
 	}
+	return rows
+}
+
+// load has more rows than a page of a CQL result holds.
+func (s *suite) load() {
+	const count = 6000
+	s.must(s.conn.(drivers.Loader).Load("t", []string{"id", "n"}, rowSource(numberedRows(count))))
+	if call := s.exec("SELECT * FROM t"); call.RowCount != count || len(call.Rows.Cells) != 200 {
+		s.Errorf("%d rows came back, with %d cells kept", call.RowCount, len(call.Rows.Cells))
+	}
+}
+
+func (s *suite) loadRollsBack() {
+	const count = 60_000
+	rows := numberedRows(count)
 	attempt := func(table string, source drivers.RowSource) error {
 		s.must(s.conn.Begin(drivers.TxOptions{Writes: true}))
 		err := s.conn.(drivers.Loader).Load(table, []string{"id", "n"}, source)

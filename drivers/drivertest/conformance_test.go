@@ -1,11 +1,16 @@
 package drivertest
 
 import (
+	"crypto/rand"
 	"fmt"
+	"net/url"
+	"os"
+	"strings"
 	"testing"
 
 	"loadstone/drivers"
 	"loadstone/drivers/null"
+	"loadstone/drivers/postgres"
 	"loadstone/spec/value"
 )
 
@@ -42,4 +47,24 @@ func TestLoadDataConvertsText(t *testing.T) {
 			t.Errorf("%s holds %q", columnType, got)
 		}
 	}
+}
+
+func TestCassandra(t *testing.T) { Conformance(t, Cassandra.Shared(t).NewDatabase) }
+
+// LOADSTONE_TEST_COCKROACH is the URL of a real cluster in which the test may create databases.
+// Without it, the cockroach engine runs against PostgreSQL.
+func TestCockroach(t *testing.T) {
+	engine, cluster := postgres.Engines[1], os.Getenv("LOADSTONE_TEST_COCKROACH")
+	Conformance(t, func(t testing.TB) Database {
+		if cluster == "" {
+			return Database{engine, Postgres.Shared(t).NewDatabase(t).URL}
+		}
+		address, err := url.Parse(cluster)
+		Need(t, err)
+		name := "loadstone_" + strings.ToLower(rand.Text())
+		Database{engine, cluster}.Query(t, "CREATE DATABASE "+name)
+		t.Cleanup(func() { Database{engine, cluster}.Query(t, "DROP DATABASE "+name) })
+		address.Path = "/" + name
+		return Database{engine, address.String()}
+	})
 }

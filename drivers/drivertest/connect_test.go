@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"loadstone/drivers"
+	"loadstone/drivers/postgres"
 )
 
 const awkwardPassword = `p@:/?#%$;'"\ é`
@@ -66,6 +67,8 @@ func TestPostgresConventions(t *testing.T) {
 	} {
 		expect(t, address, whoAmI(s, address, "", query), want)
 	}
+	cockroach := &Server{Kind: &Kind{Engine: postgres.Engines[1]}}
+	expect(t, "a folder of certificates", whoAmI(cockroach, fmt.Sprintf("cockroach://certified@localhost:%d/postgres?certs_dir=%s", s.Port, s.Dir), "", query), "[[certified true]]")
 	escaped := strings.NewReplacer(`\`, `\\`, ":", `\:`).Replace(awkwardPassword)
 	t.Setenv("PGPASSFILE", writeFile(t, t.TempDir()+"/pgpass", "*:*:*:awkward:"+escaped))
 	for name, setting := range map[string]string{"PGHOST": "127.0.0.1", "PGPORT": fmt.Sprint(s.Port), "PGUSER": "awkward", "PGDATABASE": "postgres"} {
@@ -100,4 +103,21 @@ func TestMySQLConventions(t *testing.T) {
 	file := writeFile(t, folder+"/my.cnf", "\ufeff; note\r\n[client]\r\nuser=nobody\r\ncompress\r\npassword = \""+quoted+"\" # secret\r\n!includedir more\r\n[mysql]\r\nuser=awkward\r\n")
 	expect(t, "an option file", whoAmI(s, "mysql://", file, query), "[[awkward@% 1]]")
 	expect(t, "a file that includes itself", whoAmI(s, "mysql://", writeFile(t, file, "!include my.cnf"), query), "10 files deep")
+}
+
+func TestCassandraConventions(t *testing.T) {
+	s := Cassandra.Shared(t)
+	Need(t, s.Admin("CREATE ROLE awkward WITH LOGIN = true AND PASSWORD = '"+strings.ReplaceAll(awkwardPassword, "'", "''")+"'"))
+	const query = "SELECT cluster_name FROM system.local"
+	user := url.UserPassword("awkward", awkwardPassword)
+	for address, want := range map[string]string{
+		fmt.Sprintf("cassandra://%s@%s/not_yet?consistency=one", user, s.Address()):                          "[[test]]",
+		fmt.Sprintf("cassandra://%s@%s?sslrootcert=%s/ca.crt", user, s.Address(), s.Dir):                     "[[test]]",
+		fmt.Sprintf("cassandra://%s@%s?sslmode=verify-ca", user, s.Address()):                                "unknown authority",
+		fmt.Sprintf("cassandra://%s@%s?sslmode=verify-full&sslrootcert=%s/ca.crt", user, s.Address(), s.Dir): "certificate",
+		fmt.Sprintf("cassandra://awkward:wrong@%s", s.Address()):                                             "password are incorrect",
+		fmt.Sprintf("cassandra://%s?consistency=most", s.Address()):                                          "invalid consistency",
+	} {
+		expect(t, address, whoAmI(s, address, "", query), want)
+	}
 }

@@ -14,7 +14,7 @@ import (
 
 // Postgres does not wait for the disk, and offers TLS only when given ssl=on.
 var Postgres = &Kind{
-	Name: "postgres", withoutTLS: "?sslmode=disable", Engine: postgres.Engines[0], stopSignal: syscall.SIGQUIT,
+	Name: "postgres", proxyOptions: "?sslmode=disable", Engine: postgres.Engines[0], stopSignal: syscall.SIGQUIT,
 	url: "postgres://postgres@127.0.0.1:%d/%s", adminDatabase: "postgres", createDatabase: "CREATE DATABASE %s",
 	create: func(s *Server) error {
 		if err := finish(s.program(true, "initdb", "-D", "data", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync")); err != nil {
@@ -50,7 +50,7 @@ func mysqlServerArgs(s *Server, more ...string) []string {
 
 // MySQL forbids LOAD DATA LOCAL, as it does by default, and has certificates from WriteCertificates.
 var MySQL = &Kind{
-	Name: "mysql", withoutTLS: "?ssl-mode=disabled", Engine: mysql.Engines[0], stopSignal: syscall.SIGKILL,
+	Name: "mysql", proxyOptions: "?ssl-mode=disabled", Engine: mysql.Engines[0], stopSignal: syscall.SIGKILL,
 	url: "mysql://root@127.0.0.1:%d/%s", adminDatabase: "mysql", createDatabase: "CREATE DATABASE %s",
 	create: func(s *Server) error {
 		if path, err := Find("mysqld"); err == nil {

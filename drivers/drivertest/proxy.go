@@ -2,6 +2,7 @@ package drivertest
 
 import (
 	"bytes"
+	"context"
 	"net"
 	"strings"
 	"sync"
@@ -21,36 +22,48 @@ type Proxy struct {
 	marker []byte
 }
 
-// NewProxy starts a proxy for the length of the test.
-func NewProxy(t testing.TB, s *Server, db Database, marker string) *Proxy {
+// serve handles each connection to a new loopback address until the test ends.
+func serve(t testing.TB, handle func(net.Conn)) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Need(t, err)
-	p := &Proxy{Database: db, marker: []byte(marker)}
-	p.URL = strings.Replace(db.URL, s.Address(), listener.Addr().String(), 1) + s.withoutTLS
-	var relays sync.WaitGroup
+	var handlers sync.WaitGroup
 	t.Cleanup(func() {
 		_ = listener.Close()
-		relays.Wait()
+		handlers.Wait()
 	})
-	relays.Go(func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			server, err := net.Dial("tcp", s.Address())
-			if err != nil {
-				_ = client.Close()
-				continue
-			}
-			var cutting atomic.Bool
-			relays.Go(func() {
-				p.relay(client, server, func(request []byte) bool {
-					if bytes.Contains(request, p.marker) && p.Cuts.Add(-1) >= 0 {
-						cutting.Store(true)
-					}
-					return true
-				})
+	handlers.Go(func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			stop := context.AfterFunc(t.Context(), func() { _ = conn.Close() })
+			handlers.Go(func() {
+				defer stop()
+				handle(conn)
+				_ = conn.Close()
 			})
-			relays.Go(func() { p.relay(server, client, func([]byte) bool { return !cutting.Load() }) })
 		}
 	})
+	return listener.Addr().String()
+}
+
+// NewProxy starts a proxy for the length of the test.
+func NewProxy(t testing.TB, s *Server, db Database, marker string) *Proxy {
+	p := &Proxy{Database: db, marker: []byte(marker)}
+	address := serve(t, func(client net.Conn) {
+		server, err := net.Dial("tcp", s.Address())
+		if err != nil {
+			return
+		}
+		var cutting atomic.Bool
+		var answers sync.WaitGroup
+		answers.Go(func() { p.relay(server, client, func([]byte) bool { return !cutting.Load() }) })
+		p.relay(client, server, func(request []byte) bool {
+			if bytes.Contains(request, p.marker) && p.Cuts.Add(-1) >= 0 {
+				cutting.Store(true)
+			}
+			return true
+		})
+		answers.Wait()
+	})
+	p.URL = strings.Replace(db.URL, s.Address(), address, 1) + s.proxyOptions
 	return p
 }
 

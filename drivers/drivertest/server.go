@@ -29,7 +29,7 @@ type Kind struct {
 	// url is a pattern for the port and the database, of which adminDatabase always exists.
 	url, adminDatabase string
 	createDatabase     string
-	withoutTLS         string
+	proxyOptions       string
 	stopSignal         syscall.Signal
 }
 

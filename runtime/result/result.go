@@ -220,12 +220,13 @@ type Statement struct {
 // Interval is a stretch of the timeline, and holds the executions that ended in it.
 type Interval struct {
 	// Start is in seconds from the start of measuring, and negative in the warm-up.
-	Start     float64 `json:"start"`
-	Seconds   float64 `json:"seconds"`
-	OK        int64   `json:"ok"`
-	Errors    int64   `json:"errors"`
-	NotSent   int64   `json:"not_sent,omitempty"`
-	InFlight  int64   `json:"in_flight"`
-	Latency   Latency `json:"latency_ms"`
-	Histogram []byte  `json:"latency_histogram,omitempty"`
+	Start    float64 `json:"start"`
+	Seconds  float64 `json:"seconds"`
+	OK       int64   `json:"ok"`
+	Errors   int64   `json:"errors"`
+	NotSent  int64   `json:"not_sent,omitempty"`
+	InFlight int64   `json:"in_flight"`
+	Latency  Latency `json:"latency_ms"`
+	// Histogram is kept for pooling intervals. It would be most of the file, so it is not stored.
+	Histogram []byte `json:"-"`
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"time"
@@ -93,7 +94,7 @@ func (h *histogram) pack() (packed []byte) {
 			previous = bar.From
 		}
 	}
-	return packed
+	return bytes.Clone(packed) // without spare capacity, since a timeline keeps thousands
 }
 
 // unpack adds the buckets that pack wrote. The caller adds their moments.

@@ -1,0 +1,3 @@
+include: [generators.yaml]
+random: sqload
+phases: [{name: measure, together: [key, short, long]}]
