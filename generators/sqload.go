@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,7 +32,7 @@ func NewSqload(kind *Type, record value.Value) (*Sqload, error) {
 	g := &Sqload{cardinality: math.MaxUint64, draw: sqloadTypes[kind.Name](o)}
 	if o.has("cardinality") {
 		var err error
-		if g.cardinality, err = strconv.ParseUint(o.get("cardinality").String(), 10, 64); err != nil || g.cardinality == 0 {
+		if g.cardinality, err = strconv.ParseUint(strings.TrimSuffix(o.get("cardinality").String(), ".0"), 10, 64); err != nil || g.cardinality == 0 {
 			o.fail("cardinality", "cardinality must be from 1 to 2^64 - 1")
 		}
 	}

@@ -65,7 +65,7 @@ func (k loadPlanner) choose(fresh *ledger.Load) (*ledger.Load, error) {
 	switch {
 	case empty && len(all) == 1 && len(own) == 1 && own[0].Done == 0 && own[0].Span == fresh.Span && own[0].Definition == fresh.Definition:
 		return own[0], nil // its first chunks may be committing even now
-	case empty && len(all) > 0:
+	case empty && slices.ContainsFunc(all, func(l *ledger.Load) bool { return l.Done > 0 || !slices.Contains(k.populate.Siblings, l.Name) }):
 		if err := k.Void(); err != nil {
 			return nil, err
 		}

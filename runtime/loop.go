@@ -54,9 +54,9 @@ func (w *worker) takeIndex(p *program) *program {
 	return nil
 }
 
-// pause returns false if the stage stopped scheduling meanwhile.
+// pause returns false if the task or the stage ended meanwhile.
 func (w *worker) pause(d time.Duration) bool {
-	return d == 0 || w.sleeper.Sleep(w.stage.scheduling, d)
+	return d == 0 || w.sleeper.Sleep(w.task.pauses, d)
 }
 
 // awaitSlot returns when the next execution is due, or false if there is to be none.

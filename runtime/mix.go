@@ -65,7 +65,7 @@ func (w *worker) choose() *program {
 	t := w.task
 	if t.picker == nil {
 		if t.whole.exhausted.Load() {
-			t.ranOut.Store(true)
+			t.runOut()
 			return nil
 		}
 		return t.whole
@@ -93,7 +93,7 @@ func (w *worker) choose() *program {
 // leave marks the task as ended by itself once its last worker has no more turns.
 func (w *worker) leave() {
 	if int(w.task.leftWorkers.Add(1)) == len(w.task.workers) {
-		w.task.ranOut.Store(true)
+		w.task.runOut()
 	}
 }
 

@@ -114,13 +114,21 @@ func (t *task) judgeRate(w *result.Workload, from, to time.Duration, clientLimit
 	}
 }
 
-// warnOfIdleStatements points out statements that never touched a row: they are fast, and wrong.
-func (s *stage) warnOfIdleStatements() {
+// addWarnings points out a load or script that was cut off, and statements that never touched a
+// row: those are fast, and wrong.
+func (s *stage) addWarnings() {
 	for _, t := range s.tasks {
 		for _, p := range t.programs {
-			var w result.Workload
-			s.collector.Drain(func() { p.series.Fill(&w) })
-			for i, statement := range w.Statements {
+			var statements []result.Statement
+			var counts result.Counts
+			s.collector.Drain(func() {
+				statements, _ = p.series.Details()
+				counts = p.series.Counts()
+			})
+			if t.entry.RunsOnce() && s.phase.Together && len(t.workers) > 0 && (counts.OK == 0 || t.load != nil && counts.OK < t.load.chunks()) {
+				s.runner.warn("%s was stopped before it finished", p.Name)
+			}
+			for i, statement := range statements {
 				source, succeeded := p.Statements[i], statement.Count-statement.Errors
 				expected := source.ExpectsCount && statement.RowMismatches == 0
 				uncounted := t.entry.Target.Engine.NoTransactions && source.Effect.Writes

@@ -83,6 +83,11 @@ workloads:
 	}
 }
 
+func TestWaitingForATurnThatNeverComesIsNotMeasured(t *testing.T) {
+	run := trial{db: nowhere, spec: "workloads: [{name: w, transaction: [x], rate: 10, rollover_thresh: 3, concurrency: 10}]"}.pass(t)
+	between(t, "seconds", run.Find("", "w").Seconds, 0.2, 0.7)
+}
+
 func TestPhases(t *testing.T) {
 	run := trial{db: nowhere, spec: `
 vars: {n: 1, extra: 0}

@@ -89,7 +89,8 @@ func TestTwoPopulatesShareATable(t *testing.T) {
 		trial{db: db, spec: `
 workloads:
   - {name: low, kind: populate, table: t, rows: 2, columns: {id: index}}
-  - {name: high, kind: populate, table: t, rows: 2, columns: {id: index + 10}}`}.pass(t)
+  - {name: high, kind: populate, table: t, rows: 2, columns: {id: index + 10}}
+phases: [{name: p, together: [low, high]}]`}.pass(t)
 	}
 	equal(t, "ids", db.Query(t, "SELECT id FROM t ORDER BY id"), "[[0] [1] [10] [11]]")
 }

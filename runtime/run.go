@@ -214,6 +214,6 @@ func (r *Runner) runStage(ctx context.Context, phase *plan.Phase, entries []*pla
 		last := len(run.Phases) - 1
 		run.Phases[last], r.current = s.addTo(*run.Phases[last]), nil
 	})
-	s.warnOfIdleStatements()
+	s.addWarnings()
 	return err
 }

@@ -37,6 +37,9 @@ type task struct {
 	// ranOut is set when it has ended by itself, and finished is when its last worker returned.
 	ranOut   atomic.Bool
 	finished atomic.Int64
+	// pauses ends when no pause can lead to another execution.
+	pauses    context.Context
+	endPauses context.CancelFunc
 	// leftWorkers counts those that have had all their turns in a mix.
 	leftWorkers atomic.Int64
 	// pipelined is set if its connections can pipeline.
@@ -62,6 +65,7 @@ func newTask(s *stage, entry *plan.Entry) *task {
 	if entry.StartAfter > 0 || t.entry.RunsOnce() {
 		t.start = s.measureFrom + entry.StartAfter
 	}
+	t.pauses, t.endPauses = context.WithCancel(s.scheduling)
 	t.iterationsLeft.Store(entry.Iterations)
 	t.finished.Store(int64(never))
 	if entry.Rate != nil {
@@ -177,7 +181,7 @@ func (t *task) sleeps() bool {
 func (t *task) finishTime() time.Duration { return time.Duration(t.finished.Load()) }
 
 func (t *task) run() {
-	defer func() { t.finished.Store(int64(t.stage.now())) }()
+	defer t.finish()
 	if t.start > 0 && len(t.workers) > 0 && !pace.Sleep(t.stage.scheduling, t.start-t.stage.now()) {
 		return
 	}
@@ -206,6 +210,23 @@ func (t *task) run() {
 	}
 }
 
+// finish leaves out any time that workers spent waiting for a turn which never came.
+func (t *task) finish() {
+	end := t.stage.now()
+	if t.ranOut.Load() && t.load == nil {
+		end = 0
+		for _, w := range t.workers {
+			end = max(end, w.sample.Start+w.sample.Latency+1)
+		}
+	}
+	t.finished.Store(int64(end))
+}
+
+func (t *task) runOut() {
+	t.ranOut.Store(true)
+	t.endPauses()
+}
+
 // takeIterations returns how many of n more measured executions the limit allows.
 func (t *task) takeIterations(n int64) int64 {
 	if t.entry.Iterations < 0 {
@@ -213,7 +234,7 @@ func (t *task) takeIterations(n int64) int64 {
 	}
 	left := t.iterationsLeft.Add(-n)
 	if left <= 0 {
-		t.ranOut.Store(true)
+		t.runOut()
 	}
 	return n + max(min(left, 0), -n)
 }

@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"encoding/json"
 	"io/fs"
+	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -9,14 +11,28 @@ import (
 	"loadstone/spec/value"
 )
 
-// ReadTree reads any YAML or JSON file, for a package that translates it into a spec. It returns
-// nil after a problem.
-func ReadTree(path string, problems *Problems) *Node {
+// notInYAML matches what JSON files hold that YAML does not: a comment line, or a surrogate pair.
+// It also matches an escaped backslash, only to step over it.
+var notInYAML = regexp.MustCompile(`(?mi)^\s*//.*$|\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
+
+func asYAML(found string) string {
+	var character string
+	if strings.HasPrefix(found, `\u`) && json.Unmarshal([]byte(`"`+found+`"`), &character) == nil {
+		return character
+	}
+	return strings.Replace(found, "//", " #", 1)
+}
+
+// ReadJSON reads a file for a package that translates it into a spec. YAML's parser does it, since
+// that keeps positions and takes trailing commas and line breaks in strings. It returns nil after
+// a problem.
+func ReadJSON(path string, problems *Problems) *Node {
 	file, err := readFile(nil, path)
 	if err != nil {
 		problems.Add(Pos{}, "%v", err)
 		return nil
 	}
+	file = newFile(file.Name, notInYAML.ReplaceAllStringFunc(file.Text, asYAML))
 	before := problems.Count()
 	root := parseYAML(file, problems)
 	if root == nil && problems.Count() == before {

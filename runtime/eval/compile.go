@@ -32,10 +32,17 @@ func (c Context) Compile(source *spec.Node) Expr {
 	if d, ok := value.ParseDuration(text); ok && strings.ContainsAny(text, "smhdSMHD") {
 		return Constant(value.OfDuration(d))
 	}
-	tree, err := parser.Parse(source.Text)
-	if err != nil {
-		c.reportSyntax(source, err)
-		return invalid
+	tree := c.parsed[source]
+	if tree == nil {
+		var err error
+		if tree, err = parser.Parse(source.Text); err != nil {
+			c.reportSyntax(source, err)
+			return invalid
+		}
+		if c.parsed == nil {
+			c.parsed = map[*spec.Node]*parser.Tree{}
+		}
+		c.parsed[source] = tree
 	}
 	e := (&compiler{c, source}).compile(tree.Node)
 	if e.Pure && len(c.Expanding) == 0 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr/parser"
+
 	"loadstone/generators"
 	"loadstone/spec"
 	"loadstone/spec/value"
@@ -98,6 +100,8 @@ type Env struct {
 	Functions map[string]spec.Function
 	Globals   Globals
 	nodes     int
+	// parsed spares parsing a function again for each call.
+	parsed map[*spec.Node]*parser.Tree
 }
 
 // Uses records what compiled expressions depend on.
@@ -163,7 +167,7 @@ func (c Context) Expand(name string, pos spec.Pos) (Context, bool) {
 		c.Problems.Add(pos, "%s refers to itself: %s", name, strings.Join(append(slices.Clone(c.Expanding), name), " -> "))
 		return c, false
 	}
-	if c.nodes += 10; c.nodes > maxNodes || len(c.Expanding) > 100 {
+	if c.nodes += 40; c.nodes > maxNodes || len(c.Expanding) > 100 {
 		c.Problems.Add(spec.Pos{File: pos.File}, "with functions and generators expanded, a workload passes the limit of %d terms or 100 levels", maxNodes)
 		return c, false
 	}

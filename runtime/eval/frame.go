@@ -132,10 +132,27 @@ func (f *Frame) Check(pos spec.Pos, v value.Value, err error) value.Value {
 // Whole returns a value that must be a whole number.
 func (f *Frame) Whole(pos spec.Pos, v value.Value) int64 {
 	n, ok := v.Whole()
+	if !ok && v.Kind() == value.String {
+		if number, isNumber := value.ParseNumber(v.Text()); isNumber { // a number that someone quoted
+			n, ok = number.Whole()
+		}
+	}
 	if !ok {
 		f.Fail(pos, "expected a whole number, not %.40s", v)
 	}
 	return n
+}
+
+// maxArena stops loops within loops before they take all the memory, or for ever.
+const maxArena = 256 << 20
+
+// MayGoOn reports whether a loop may make another item.
+func (f *Frame) MayGoOn(pos spec.Pos) bool {
+	if f.Arena.Size() > maxArena {
+		f.Fail(pos, "the values of one execution pass the limit of %d MB", maxArena>>20)
+		f.Arena = value.Arena{}
+	}
+	return f.Err == nil
 }
 
 // Truth reads a condition. Null is false, and so is 0, as some servers write false.

@@ -140,6 +140,10 @@ func (c *compiler) loop(name string, args []ast.Node, pos spec.Pos) Expr {
 		mapped, rest := f.Arena.Values(len(items)), f.Arena.Values(1)
 		rest[0] = extra.Eval(f)
 		for i := range items {
+			if !f.MayGoOn(pos) {
+				f.Stream = stream
+				return value.Value{}
+			}
 			f.Slots[item], f.Slots[index], f.Slots[carried] = items[i], value.OfInt(int64(i)), rest[0]
 			f.Stream = generators.Mix(stream, uint64(i))
 			if mapped[i] = items[i]; !reduces || seeded || i > 0 {

@@ -103,7 +103,7 @@ func (u *unit) list(c eval.Context, d *definition) eval.Func {
 		count := int(r.Between(lo, hi))
 		items := f.Arena.Values(count)[:0]
 		var seen eval.Seen
-		for attempt := 0; len(items) < count && f.Err == nil; attempt++ {
+		for attempt := 0; len(items) < count && f.MayGoOn(d.pos); attempt++ {
 			// Each list has positions of its own, so a unique generator stays unique across lists.
 			f.Stream, f.Position = generators.Mix(outer.Stream, uint64(attempt)), outer.Position*hi+int64(attempt)
 			if v := item(f); distinctBy == nil || seen.Add(distinctBy(v)) {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -137,6 +138,7 @@ func (u *unit) member(c eval.Context, e *Entry, name spec.Text, runs bool) *Memb
 	if u.targetNamed(w.Target, e.Target, u.selected) != e.Target && w.Target.Or("") != e.Source.Target.Or("") {
 		u.problems.Add(name.Pos, "%s has another target than its mix", name.Text).WithHint("a mix's workers have one connection each: give the mix that target")
 	}
+	u.warnOfIgnoredPacing(w)
 	// An entry that is renamed renames its members, so that two copies of a mix can be told apart.
 	shown := name.Text
 	if e.Name != e.Source.Name.Text {
@@ -153,4 +155,18 @@ func (u *unit) member(c eval.Context, e *Entry, name spec.Text, runs bool) *Memb
 	}
 	u.compileProgram(c, program)
 	return &Member{Program: program}
+}
+
+// warnOfIgnoredPacing is for a member that no phase also runs by itself.
+func (u *unit) warnOfIgnoredPacing(w *spec.Workload) {
+	key := cmp.Or(w.Interval, w.Iterations, w.Concurrency)
+	if len(w.Rate) > 0 {
+		key = w.Rate[0].To
+	}
+	runsAlone := slices.ContainsFunc(u.spec.Phases, func(p spec.Phase) bool {
+		return slices.ContainsFunc(slices.Concat(p.InOrder, p.Together), func(e spec.PhaseEntry) bool { return e.Workload.Text == w.Name.Text })
+	})
+	if key.Given() && key.Pos.File == u.spec.Source && !runsAlone {
+		u.problems.Warn(key.Pos, "%s runs only in a mix, so this has no effect", w.Name.Text).WithHint("the mix sets the concurrency, interval, rate and iterations")
+	}
 }

@@ -65,6 +65,7 @@ func TestExpressions(t *testing.T) {
 		"9223372036854775801 + index": "integer overflow", "2 ** 63": "integer overflow", "1 / (index - 7)": "division by zero",
 		"'a' + index": "convert it with string()", "'5' == index": "cannot compare", "list[index]": "no item 7", "uniform(index, 1)": "is empty",
 		"ident('a;b')": "not an identifier", "lst": `did you mean "list"?`, "unifrom(1, 2)": `did you mean "uniform"?`, "add(1)": "takes 2 argument(s), not 1",
+		"map(1..1000000, map(1..1000000, #))": "limit of 256 MB", "uniform('4', 4)": "4",
 		"loop()": "refers to itself", "hello world": `{const: "hello world"}`, "1..2000000": "at most 1000000", "format('%d %d', index)": "2 % verb(s) for 1",
 	} {
 		p, err := compileText(fmt.Sprintf(`
@@ -115,6 +116,13 @@ func TestProblems(t *testing.T) {
 func TestQuotedPlaceholderGetsAWarning(t *testing.T) {
 	p := mustCompile(t, `workloads: [{name: w, params: {a: 1}, transaction: ["SELECT '$a', '$.path', '$b'"]}]`, testOptions())
 	if strings.Count(p.Warnings, "warning") != 1 || !strings.Contains(p.Warnings, "$a is inside quotes") {
+		t.Errorf("got %s", p.Warnings)
+	}
+}
+
+func TestPacingThatAMixIgnoresGetsAWarning(t *testing.T) {
+	p := mustCompile(t, "workloads: [{name: a, rate: 5, transaction: [x]}, {name: m, kind: mix, weights: {a: 1}}]", testOptions())
+	if !strings.Contains(p.Warnings, "s.yaml:1:29: warning: a runs only in a mix") {
 		t.Errorf("got %s", p.Warnings)
 	}
 }

@@ -20,7 +20,7 @@ const (
 // histogram holds durations of any length. Its minimum, maximum and mean are exact.
 type histogram struct {
 	digits  int
-	buckets *hdrhistogram.Histogram // made at the first sample
+	buckets *hdrhistogram.Histogram // made at the second sample: a long script has many that have one
 	moments
 }
 
@@ -47,12 +47,17 @@ func (h *histogram) put(nanos, count int64) {
 
 func (h *histogram) record(d time.Duration) {
 	d = max(d, 1)
-	h.put(int64(d), 1)
+	if h.buckets == nil && h.count == 1 {
+		h.put(int64(h.min), 1)
+	}
+	if h.buckets != nil {
+		h.put(int64(d), 1)
+	}
 	h.add(moments{1, d, d, float64(d), float64(d) * float64(d)})
 }
 
 func (h *histogram) reset() {
-	if h.count > 0 {
+	if h.count > 0 && h.buckets != nil {
 		h.buckets.Reset()
 	}
 	h.moments = moments{}
@@ -61,6 +66,9 @@ func (h *histogram) reset() {
 func milliseconds(nanos float64) float64 { return math.Round(nanos) / 1e6 }
 
 func (h *histogram) percentile(p float64) time.Duration {
+	if h.buckets == nil {
+		return h.min
+	}
 	// The library rounds the rank to the nearest, which can pass over the slow samples.
 	p = 100 * math.Ceil(p/100*float64(h.count)-1e-9) / float64(h.count)
 	// A bucket's edge can lie outside the samples.
@@ -86,6 +94,8 @@ func (h *histogram) summary() result.Latency {
 func (h *histogram) pack() (packed []byte) {
 	if h.count == 0 {
 		return nil
+	} else if h.buckets == nil {
+		return binary.AppendUvarint(binary.AppendUvarint(nil, uint64(h.min)), 1)
 	}
 	previous := int64(0)
 	for _, bar := range h.buckets.Distribution() {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,8 @@ func Defaults() Options {
 	return Options{Work: "./workload.json", Generators: "./generators.json", TestTime: 30 * time.Second, RolloverThresh: -1, FlushInterval: 10 * time.Second}
 }
 
+var startsWithList = regexp.MustCompile(`^(\s*//.*\n)*\s*\[`)
+
 // IsWorkload reports whether a file is a list, as sqload's workloads are and no spec is.
 func IsWorkload(path string) bool {
 	// A pipe can be read only once.
@@ -43,7 +46,7 @@ func IsWorkload(path string) bool {
 		return false
 	}
 	text, err := spec.ReadText(path)
-	return err == nil && strings.HasPrefix(strings.TrimSpace(text), "[")
+	return err == nil && startsWithList.MatchString(text)
 }
 
 type translator struct {
@@ -57,11 +60,11 @@ type translator struct {
 // Load translates the two files. It also returns warnings, which may be empty.
 func Load(options Options, builtins fs.FS) (*spec.Spec, string, error) {
 	t := &translator{Options: options, problems: &spec.Problems{}, declared: &spec.Node{Shape: spec.Map}, used: map[string]bool{}}
-	work := spec.ReadTree(options.Work, t.problems)
+	work := spec.ReadJSON(options.Work, t.problems)
 	if _, err := os.Stat(options.Generators); errors.Is(err, fs.ErrNotExist) {
 		t.problems.Warn(spec.Pos{}, "there is no generator file %s", options.Generators)
 	} else {
-		t.declared = spec.ReadTree(options.Generators, t.problems)
+		t.declared = spec.ReadJSON(options.Generators, t.problems)
 	}
 	if work == nil || t.declared == nil || !t.expect(work, spec.List, "a workload file") || !t.expect(t.declared, spec.Map, "a generator file") {
 		return nil, "", t.problems

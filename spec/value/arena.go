@@ -1,5 +1,7 @@
 package value
 
+import "unsafe"
+
 // Arena lends memory to the values of one execution or row. It belongs to one goroutine.
 // The zero Arena is ready to use, and stops allocating once it has grown to fit the work.
 type Arena struct {
@@ -11,6 +13,11 @@ type Arena struct {
 // Reset takes back everything that was lent.
 func (a *Arena) Reset() {
 	a.bytes.used, a.values.used, a.records.used = 0, 0, 0
+}
+
+// Size is about how many bytes the arena holds.
+func (a *Arena) Size() int {
+	return len(a.bytes.block) + len(a.values.block)*int(unsafe.Sizeof(Value{})) + len(a.records.block)*int(unsafe.Sizeof(Fields{}))
 }
 
 // Bytes lends n bytes of undefined content.
