@@ -39,7 +39,7 @@ func (b *bench) latteCPU(d database, operation string, count int) float64 {
 	if _, err := drivertest.Find("latte"); err != nil {
 		return math.NaN()
 	}
-	u := peer("latte", "run", b.file("cassandra.rn"), d.Address(), "--user", "cassandra", "--password", "cassandra", "--function", operation,
+	u := peer("latte", "run", b.file("cassandra.rn"), d.Address(), "--user", "cassandra", "--password", "cassandra", "--functions", operation,
 		"--warmup", "0", "--duration", strconv.Itoa(count), "--concurrency", "32", "--quiet", "--output", b.scratch+"/latte.json")
 	u.executions = float64(count)
 	return u.cpuEach()

@@ -40,7 +40,7 @@ type bench struct {
 func main() {
 	b := &bench{servers: map[*drivertest.Kind]*drivertest.Server{}}
 	flag.StringVar(&b.loadstone, "loadstone", "bin/loadstone", "the program to measure")
-	flag.DurationVar(&b.duration, "duration", 5*time.Second, "the length of each timed run, in whole seconds")
+	flag.DurationVar(&b.duration, "duration", 3*time.Second, "the length of each timed run, in whole seconds")
 	rounds := flag.Int("rounds", 5, "how often to run each side")
 	loop := flag.String("gocql-loop", "", "be the hand-written peer of a Cassandra case: read or insert")
 	if flag.Parse(); *loop != "" {

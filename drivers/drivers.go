@@ -98,9 +98,8 @@ type Prepared int
 
 // Call is one statement and, after Execute, its outcome.
 type Call struct {
+	// The memory of Text and Args may be reused after the call.
 	Text string
-	// TextIsBorrowed means that the memory of Text is reused after the call.
-	TextIsBorrowed bool
 	// Consistency is nil for the target's own.
 	Consistency *Consistency
 	// Prepared is zero for a statement that is sent as text.

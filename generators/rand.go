@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"encoding/binary"
 	"hash/fnv"
 	"math"
 	"math/bits"
@@ -81,16 +82,21 @@ func Permute(n, last, key uint64) uint64 {
 }
 
 // Alphabet fills text with random characters, two at a time.
-type Alphabet [][2]byte
+type Alphabet struct {
+	// pairs has a fixed, round size, so that indexing it needs no bounds check.
+	pairs [4096]uint16
+	count uint64
+}
 
-func newAlphabet(characters string) Alphabet {
-	pairs := make(Alphabet, 0, len(characters)*len(characters))
+func newAlphabet(characters string) *Alphabet {
+	a := &Alphabet{}
 	for _, first := range []byte(characters) {
 		for _, second := range []byte(characters) {
-			pairs = append(pairs, [2]byte{first, second})
+			a.pairs[a.count] = uint16(first) | uint16(second)<<8
+			a.count++
 		}
 	}
-	return pairs
+	return a
 }
 
 const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -102,25 +108,30 @@ var (
 )
 
 // Fill overwrites text. Each word of the stream gives eight characters.
-func (a Alphabet) Fill(text []byte, r *Rand) {
-	stream := *r
-	for ; len(text) >= 8; text = text[8:] {
-		a.spell((*[8]byte)(text), stream.Uint64())
-	}
-	if len(text) > 0 {
+func (a *Alphabet) Fill(text []byte, r *Rand) {
+	whole := len(text) &^ 7
+	if a.fillWords(text[:whole], r); whole < len(text) {
 		var tail [8]byte
-		a.spell(&tail, stream.Uint64())
-		copy(text, tail[:])
+		a.fillWords(tail[:], r)
+		copy(text[whole:], tail[:])
 	}
-	*r = stream
 }
 
-func (a Alphabet) spell(text *[8]byte, word uint64) {
-	size := uint64(len(a))
-	first, word := bits.Mul64(word, size)
-	second, word := bits.Mul64(word, size)
-	third, word := bits.Mul64(word, size)
-	fourth, _ := bits.Mul64(word, size)
-	*(*[2]byte)(text[0:]), *(*[2]byte)(text[2:]) = a[first], a[second]
-	*(*[2]byte)(text[4:]), *(*[2]byte)(text[6:]) = a[third], a[fourth]
+func (a *Alphabet) fillWords(text []byte, r *Rand) {
+	stream, count, pairs := uint64(*r), a.count, &a.pairs
+	for i := 0; i+8 <= len(text); i += 8 {
+		stream += golden
+		eight := text[i : i+8 : i+8]
+		// This mix, from wyrand, is half the work of scramble.
+		high, low := bits.Mul64(stream, stream^0xe7037ed1a0b428db)
+		first, word := bits.Mul64(high^low, count)
+		binary.LittleEndian.PutUint16(eight[0:], pairs[first%4096])
+		second, word := bits.Mul64(word, count)
+		binary.LittleEndian.PutUint16(eight[2:], pairs[second%4096])
+		third, word := bits.Mul64(word, count)
+		binary.LittleEndian.PutUint16(eight[4:], pairs[third%4096])
+		fourth, _ := bits.Mul64(word, count)
+		binary.LittleEndian.PutUint16(eight[6:], pairs[fourth%4096])
+	}
+	*r = Rand(stream)
 }

@@ -87,7 +87,7 @@ func (w *worker) fill(next *queued, step *plan.Step) {
 	q, f, call := step.Query, w.frame, &next.call
 	next.query, next.expected = q, -1
 	call.Text, call.Effect, call.Rows = q.Text, q.Effect, nil
-	if call.TextIsBorrowed, call.Consistency = q.Text == "", w.program.Consistency; q.Text != "" {
+	if call.Consistency = w.program.Consistency; q.Text != "" {
 		call.Args = q.Bind(f, call.Args[:0])
 	} else {
 		next.text, call.Args = q.Render(f, w.conn.Server().Syntax, next.text[:0], call.Args[:0])

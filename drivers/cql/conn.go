@@ -27,11 +27,14 @@ type conn struct {
 
 	// Reused from call to call.
 	args, cells []any
+	// queries has the library's object for each prepared statement, once it has run.
+	queries []*gocql.Query
 }
 
 func (c *conn) renewContext() {
 	ctx, cancel := context.WithCancel(context.Background())
 	c.ctx = ctx
+	clear(c.queries)
 	c.endWait.Store(&cancel)
 }
 
@@ -70,7 +73,8 @@ func (c *conn) Prepare(text string) (drivers.Prepared, error) {
 	}
 	err := c.session.Bind(text, func(*gocql.QueryInfo) ([]any, error) { return nil, errPrepared }).WithContext(c.ctx).Exec()
 	if errors.Is(err, errPrepared) {
-		return 1, nil
+		c.queries = append(c.queries, nil)
+		return drivers.Prepared(len(c.queries)), nil
 	}
 	return 0, c.translate(err)
 }
@@ -105,18 +109,9 @@ func (c *conn) Execute(call *drivers.Call) error {
 	if err := c.ready(call.Effect.Writes); err != nil {
 		return err
 	}
-	text := call.Text
-	if call.Prepared == 0 && len(call.Args) == 0 {
-		text = "/**/ " + text // the library prepares whatever starts with a verb
-	} else if call.Prepared == 0 || call.TextIsBorrowed {
-		text = strings.Clone(text) // the library keeps it
-	}
 	c.args = c.arguments(call, c.args[:0])
 	level, serial := c.levels(call)
-	query := c.session.Query(text, c.args...).Consistency(level).SerialConsistency(serial).WithContext(c.ctx)
-	if call.Effect.Writes {
-		query.NoSkipMetadata() // the columns of a conditional write's answer vary
-	}
+	query := c.queryFor(call).Bind(c.args...).Consistency(level).SerialConsistency(serial)
 	if err := c.fetch(query.Iter(), call); err != nil {
 		return c.translate(err)
 	}
@@ -124,6 +119,24 @@ func (c *conn) Execute(call *drivers.Call) error {
 		return c.enterKeyspace()
 	}
 	return nil
+}
+
+func (c *conn) queryFor(call *drivers.Call) *gocql.Query {
+	if call.Prepared != 0 && c.queries[call.Prepared-1] != nil {
+		return c.queries[call.Prepared-1]
+	}
+	text := strings.Clone(call.Text) // the library keeps it, and the caller may reuse its memory
+	if call.Prepared == 0 && len(call.Args) == 0 {
+		text = "/**/ " + text // the library prepares whatever starts with a verb
+	}
+	query := c.session.Query(text).WithContext(c.ctx)
+	if call.Effect.Writes {
+		query.NoSkipMetadata() // the columns of a conditional write's answer vary
+	}
+	if call.Prepared != 0 {
+		c.queries[call.Prepared-1] = query
+	}
+	return query
 }
 
 // enterKeyspace moves to a session in the keyspace, if that now exists.
@@ -134,6 +147,7 @@ func (c *conn) enterKeyspace() error {
 	}
 	c.connector.release(c.session)
 	c.session = s
+	clear(c.queries)
 	return nil
 }
 

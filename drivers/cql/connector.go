@@ -49,6 +49,9 @@ type session struct {
 	// awaitsKeyspace marks one that was opened before its keyspace existed.
 	awaitsKeyspace bool
 	users          int
+	// ballast is never touched, so it takes no memory. It makes the collector run less often, where
+	// the library's garbage would otherwise fill a tiny heap many times a second.
+	ballast []byte
 }
 
 func open(target drivers.Target) (drivers.Connector, error) {
@@ -81,6 +84,7 @@ func open(target drivers.Target) (drivers.Connector, error) {
 			return nil, fmt.Errorf("URL option %s: %w", name, err)
 		}
 	}
+	c.Dialer = &dialer{net.Dialer{Timeout: c.ConnectTimeout}}
 	return k, configureTLS(c, u.Options)
 }
 
@@ -216,7 +220,7 @@ func (k *connector) dial(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Session: bare}
+	s := &session{Session: bare, ballast: make([]byte, 12<<20)}
 	if err = bare.Query("SELECT release_version FROM system.local").WithContext(ctx).Consistency(gocql.One).Scan(&s.version); err != nil {
 		bare.Close()
 		return nil, err

@@ -2,7 +2,6 @@ package cql
 
 import (
 	"encoding/binary"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -99,8 +98,6 @@ func (c *cell) UnmarshalCQL(info gocql.TypeInfo, data []byte) error {
 		err = gocql.Unmarshal(info, slices.Clone(data), native)
 		if c.Value = value.FromNative(reflect.ValueOf(native).Elem()); kind == gocql.TypeDate {
 			c.Value = value.OfDate(c.Micros())
-		} else if kind == gocql.TypeDecimal || kind == gocql.TypeVarint {
-			c.Value, _ = value.ParseNumber(fmt.Sprint(reflect.ValueOf(native).Elem())) // the library wrote it
 		}
 		return err
 	}

@@ -103,7 +103,7 @@ func (f *Frame) text(length int64, pos spec.Pos) []byte {
 	return f.Arena.Bytes(int(length))
 }
 
-func randomText(alphabet generators.Alphabet) func(call) value.Value {
+func randomText(alphabet *generators.Alphabet) func(call) value.Value {
 	return func(c call) value.Value {
 		r := c.Rand(c.site)
 		if pattern := c.args[0].Text(); pattern != "" && len(c.args) == 1 {
@@ -116,7 +116,7 @@ func randomText(alphabet generators.Alphabet) func(call) value.Value {
 }
 
 // fillPattern puts a random character in place of each #.
-func fillPattern(text []byte, pattern string, alphabet generators.Alphabet, r *generators.Rand) value.Value {
+func fillPattern(text []byte, pattern string, alphabet *generators.Alphabet, r *generators.Rand) value.Value {
 	alphabet.Fill(text, r)
 	for i := range len(pattern) {
 		if pattern[i] != '#' {

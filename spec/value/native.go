@@ -14,7 +14,7 @@ func FromNative(native reflect.Value) Value {
 	if native.Kind() == reflect.Interface {
 		native = native.Elem()
 	}
-	if !native.IsValid() {
+	if !native.IsValid() || native.Kind() == reflect.Pointer && native.IsNil() {
 		return Value{}
 	}
 	switch typed := native.Interface().(type) {
@@ -26,6 +26,9 @@ func FromNative(native reflect.Value) Value {
 		return OfTime(typed)
 	case time.Duration:
 		return OfDuration(typed)
+	case interface{ Sign() int }: // a number of any size
+		number, _ := ParseNumber(fmt.Sprint(typed))
+		return number
 	case fmt.Stringer:
 		return OfString(fmt.Sprint(typed))
 	}
