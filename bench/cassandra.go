@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,11 +37,14 @@ func cassandraCase(operation string) func(*bench) func() []float64 {
 }
 
 func (b *bench) latteCPU(d database, operation string, count int) float64 {
-	if _, err := drivertest.Find("latte"); err != nil {
+	latte, err := drivertest.Find("latte")
+	if err != nil {
 		return math.NaN()
 	}
-	u := peer("latte", "run", b.file("cassandra.rn"), d.Address(), "--user", "cassandra", "--password", "cassandra", "--functions", operation,
+	command := exec.Command(latte, "run", b.file("cassandra.rn"), d.Address(), "--user", "cassandra", "--password", "cassandra", "--functions", operation,
 		"--warmup", "0", "--duration", strconv.Itoa(count), "--concurrency", "32", "--quiet", "--output", b.scratch+"/latte.json")
+	command.Dir = b.scratch // it writes a log wherever it runs
+	u := measureCommand(command)
 	u.executions = float64(count)
 	return u.cpuEach()
 }

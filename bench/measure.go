@@ -34,7 +34,11 @@ type usage struct {
 func (u usage) cpuEach() float64 { return u.cpu.Seconds() * 1e6 / u.executions }
 
 func measure(program string, args ...string) usage {
-	command, started := exec.Command(program, args...), time.Now()
+	return measureCommand(exec.Command(program, args...))
+}
+
+func measureCommand(command *exec.Cmd) usage {
+	started := time.Now()
 	output, err := command.CombinedOutput()
 	if err != nil {
 		must(fmt.Errorf("%s: %w\n%s", command, err, output))
