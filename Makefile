@@ -7,7 +7,7 @@ build:
 
 # Packages run one at a time, since each starts servers of its own.
 test:
-	scripts/install-servers.sh postgres mysql mariadb pgbouncer cassandra carbon
+	scripts/install-servers.sh postgres mysql mariadb pgbouncer cassandra carbon duckdb
 	go vet ./...
 	go test -race -p 1 -timeout 18m ./...
 

@@ -26,6 +26,8 @@ type Engine struct {
 	NoTransactions bool
 	// ReadsThePast: it takes TxOptions.AsOf.
 	ReadsThePast bool
+	// IsACopy: it follows another database, and takes no heartbeat of its own.
+	IsACopy bool
 	// KeepsNothing: it stores no rows, so loads are not recorded.
 	KeepsNothing bool
 	// Open checks a target's options. It does not connect.

@@ -24,7 +24,7 @@ type URL struct {
 }
 
 var (
-	schemePrefix = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+]*):`)
+	schemePrefix = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+-]*):`)
 	hostPattern  = regexp.MustCompile(`^(\[[^\]]+\]|[^:\[\]@\s]*)(:\d{1,5})?$`)
 	// optionsStart matches up to the first option of a URL whose credentials are plain or absent.
 	optionsStart = regexp.MustCompile(`^([^@/?]*@)?(\[[^\]]+\]|[^:@/?]*)(:\d+)?(,[^@/?]*)?(/[^?@]*)?\?[\w.-]+=`)

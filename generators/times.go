@@ -8,23 +8,23 @@ import (
 	"loadstone/spec/value"
 )
 
-func instantRange(o *options) (lo, hi int64) {
+func instantRange(o *options, name string) (lo, hi int64) {
 	micros := func(end value.Value) int64 {
 		instant, err := value.Convert(end, value.Time, nil)
-		if err != nil {
-			o.fail("range", "range takes dates or times written year first, such as 2024-01-31, not %s", end)
+		if err != nil || end.IsNull() {
+			o.fail(name, "%s takes dates or times written year first, such as 2024-01-31, not %s", name, end)
 		}
 		return instant.Micros()
 	}
-	first, second := o.pair("range")
+	first, second := o.pair(name)
 	lo, hi = micros(first), micros(second)
-	o.checkOrder("range", lo, hi)
+	o.checkOrder(name, lo, hi)
 	return lo, hi
 }
 
 // buildTimestamp steps by whole seconds, which every server's time column keeps unchanged.
 func buildTimestamp(o *options) domain {
-	lo, hi := instantRange(o)
+	lo, hi := instantRange(o, "range")
 	if whole := time.UnixMicro(lo + 999_999).Truncate(time.Second).UnixMicro(); whole <= hi {
 		lo = whole
 	}
@@ -40,7 +40,7 @@ func steps(lo, hi, step int64, wrap func(int64) value.Value) domain {
 var dateStep = regexp.MustCompile(`^([1-9]\d{0,4})? ?(|d|days?|w|weeks?|mo|months?|y|years?)$`)
 
 func buildDate(o *options) domain {
-	lo, hi := instantRange(o)
+	lo, hi := instantRange(o, "range")
 	lo, hi = value.OfDate(lo).Micros(), value.OfDate(hi).Micros()
 	match := dateStep.FindStringSubmatch(o.word("step", "day"))
 	if match == nil {

@@ -39,6 +39,8 @@ var Types = []*Type{
 	{Name: "json", options: []string{"fields"}, Composite: true, build: buildStream},
 	{Name: "list", options: []string{"of", "len", "distinct", "sort"}, Composite: true, build: buildStream},
 	{Name: "row", options: withDistribution("of", "unique"), build: buildRow},
+	{Name: "slice", options: []string{"within", "fraction", "min", "max"}, build: buildSlice},
+	{Name: "time_window", options: []string{"within", "fraction", "anchor", "min_seconds", "buckets"}, build: buildTimeWindow},
 	{Name: "int_uniform", options: []string{"min", "max", "unique"}, build: buildIntUniform},
 	{Name: "int_gaussian", options: []string{"mean", "sd"}, build: buildIntGaussian},
 	{Name: "str_histo_prefix_len", options: []string{"len", "prefix", "unique"}, build: buildHistogramString},
@@ -59,7 +61,7 @@ func (t *Type) Options() []string { return slices.Concat(t.options, commonOption
 
 // TakesLiteral reports whether text in an option is itself, rather than an expression.
 func (t *Type) TakesLiteral(option string) bool {
-	return slices.Contains([]string{"distribution", "values", "prefix", "of"}, option) || t.Name == "date" && option == "step"
+	return slices.Contains([]string{"distribution", "values", "prefix", "of", "anchor"}, option) || t.Name == "date" && option == "step"
 }
 
 func buildStream(*options) domain {

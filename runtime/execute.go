@@ -49,7 +49,9 @@ func (w *worker) execute(p *program, at slot, unreachable *drivers.Error) *drive
 	w.program, w.committing = p, false
 	w.sample = stats.Sample{Series: p.series, Index: w.frame.Index, Statement: -1, Measured: at.measured, Lateness: at.lateness}
 	w.task.entry.LoadFacts(w.frame)
+	p.Vary(w.frame)
 	err := w.drawParams()
+	w.startDetail()
 	sent := s.now()
 	start := sent
 	if at.open && at.lateness == 0 {
@@ -104,6 +106,10 @@ func (w *worker) conclude(err *drivers.Error, reason int64, ended time.Duration)
 	}
 	if sample.Err = err; err != nil && (reason == timedOut || err == errInterrupted) {
 		sample.Err = &drivers.Error{Class: drivers.Timeout, Message: fmt.Sprintf("it passed its timeout of %s", p.Timeout)}
+	}
+	// Some servers report their own timeout with a generic code.
+	if err != nil && sample.Err.Class == drivers.Other && p.Timeout > 0 && sample.Service >= p.Timeout-p.Timeout/200 {
+		sample.Err = &drivers.Error{Class: drivers.Timeout, Code: err.Code, Message: err.Message}
 	}
 	outage := sample.Err != nil && (sample.Err.Class == drivers.Connection || sample.Err.Class == drivers.Timeout)
 	if !outage {

@@ -103,6 +103,9 @@ func (w *worker) fill(next *queued, step *plan.Step) {
 		}
 		next.random = f.Rand(q.PickSite)
 	}
+	if w.sample.Detail != nil {
+		w.keepForDetail(call)
+	}
 }
 
 // findPrepared sets the call's handle, and returns false if the statement has yet to be prepared.
@@ -246,6 +249,9 @@ func (w *worker) sendReadOnly(next *queued) (err *drivers.Error) {
 // finish takes in a statement's answer.
 func (w *worker) finish(done *queued, took time.Duration, err *drivers.Error) {
 	q, rows := done.query, done.call.RowCount
+	if w.sample.Detail != nil {
+		w.addDetail(&done.call)
+	}
 	var surplus int64
 	if done.expected >= 0 && !done.call.Uncounted {
 		surplus = rows - done.expected

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"loadstone/drivers"
+	"loadstone/runtime/heartbeat"
 	"loadstone/runtime/plan"
 	"loadstone/runtime/result"
 	"loadstone/runtime/stats"
@@ -25,6 +26,12 @@ import (
 type Config struct {
 	// Append makes each populate add rows to those that are there.
 	Append bool
+	// ShowRows gives each workload's first execution a Detail, with that many rows of each result.
+	// DetailEvery gives one to every execution.
+	ShowRows    int
+	DetailEvery bool
+	// Beat is told of each write and read of a heartbeat.
+	Beat func(heartbeat.Reading)
 	// Connected is told of each target once it has answered.
 	Connected func(result.Target)
 	// Progress is called each second while a stage runs, and when it ends.

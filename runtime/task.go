@@ -58,6 +58,8 @@ type program struct {
 	exhausted atomic.Bool
 	// lone marks a program that is one statement, whose figures are then the execution's.
 	lone bool
+	// detailed is set once an execution has been given a Detail.
+	detailed atomic.Bool
 }
 
 func newTask(s *stage, entry *plan.Entry) *task {
@@ -194,9 +196,12 @@ func (t *task) run() {
 					t.stage.fail(fmt.Errorf("%s: a worker crashed, which is a fault in Loadstone: %v\n%s", t.entry.Name, fault, debug.Stack()))
 				}
 			}()
-			if t.load != nil {
+			switch {
+			case t.load != nil:
 				w.loadChunks()
-			} else {
+			case t.entry.Heartbeat != nil:
+				w.beat()
+			default:
 				w.work()
 			}
 		})

@@ -90,6 +90,11 @@ func (w *worker) connect(ctx context.Context) error {
 // prepareAll leaves a statement that the server refuses to be tried again by each execution,
 // which then reports the server's message.
 func (w *worker) prepareAll() error {
+	for _, text := range w.task.entry.Target.InitSQL() {
+		if err := w.conn.Execute(&drivers.Call{Text: text}); err != nil {
+			return fmt.Errorf("init_sql: %w", err)
+		}
+	}
 	for _, p := range w.task.programs {
 		for _, statement := range p.Statements {
 			var handle drivers.Prepared

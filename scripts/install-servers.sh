@@ -53,6 +53,7 @@ install() {
     mariadb) have mariadbd || from_debian mariadb-server-core mariadb-client-core ;;
     cassandra) cassandra_from_maven ;;
     carbon) have carbon-cache || from_debian graphite-carbon ;;
+    duckdb) have duckdb || from_conda_forge duckdb duckdb-cli ;;
     pgbouncer) have pgbouncer || from_debian pgbouncer ;;
     sysbench) have sysbench || from_debian sysbench ;;
     golangci-lint) have golangci-lint || from_conda_forge lint golangci-lint ;;

@@ -145,7 +145,7 @@ func (d *decoder) decodeStruct(n *Node, into reflect.Value, key string) {
 	}
 	for _, f := range fields {
 		// After an unknown key, a missing one is most likely the same mistake.
-		if sound && f.required && f.appliesTo(kind) && !given[f.key] {
+		if sound && f.required && f.appliesTo(kind) && !given[f.key] && (kind == "" || kind != f.optionalFor) {
 			d.problems.Add(n.Pos, "this entry of %s needs the key %q", key, f.key)
 		}
 	}

@@ -8,11 +8,11 @@ import (
 
 // field is one key of a struct in spec.go, as its tags describe it.
 type field struct {
-	key, doc        string
-	words, kinds    []string
-	required, short bool
-	index           []int
-	goType          reflect.Type
+	key, doc, optionalFor string
+	words, kinds          []string
+	required, short       bool
+	index                 []int
+	goType                reflect.Type
 }
 
 func fieldsOf(structType reflect.Type) []field {
@@ -20,7 +20,7 @@ func fieldsOf(structType reflect.Type) []field {
 	for _, f := range reflect.VisibleFields(structType) {
 		if options := strings.Split(f.Tag.Get("key"), ","); options[0] != "" {
 			fields = append(fields, field{
-				key: options[0], doc: f.Tag.Get("doc"),
+				key: options[0], doc: f.Tag.Get("doc"), optionalFor: f.Tag.Get("optional"),
 				words: strings.Fields(f.Tag.Get("words")), kinds: strings.Fields(f.Tag.Get("kinds")),
 				required: slices.Contains(options[1:], "required"), short: slices.Contains(options[1:], "short"),
 				index: f.Index, goType: f.Type,

@@ -124,6 +124,10 @@ func (l *loader) read(file *File) *Node {
 		l.problems.Add(root.Pos, "a spec is a map with keys such as workloads, not %s", root.Shape)
 		return nil
 	}
+	return l.withIncludes(root, file)
+}
+
+func (l *loader) withIncludes(root *Node, file *File) *Node {
 	l.reading = append(l.reading, file.Name)
 	defer func() { l.reading = l.reading[:len(l.reading)-1] }()
 	base := &Node{Shape: Map}

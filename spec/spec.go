@@ -3,7 +3,7 @@
 //
 // The types in this file are the language. Their tags drive both the decoder and the JSON Schema:
 // key is the YAML key, doc describes it, words lists its allowed values, kinds limits it to some
-// workload kinds, and the options required and short (the field that a bare scalar fills) follow
+// workload kinds, optional names one for which it is not required, and the options required and short (the field that a bare scalar fills) follow
 // the key after a comma.
 package spec
 
@@ -73,17 +73,18 @@ type Target struct {
 	URL          Text          `key:"url,short" doc:"Where it is, such as postgres://user@host/db."`
 	PasswordEnv  Text          `key:"password_env" doc:"The environment variable that holds the password."`
 	PasswordFile Text          `key:"password_file" doc:"The file that holds the password."`
+	InitSQL      []Text        `key:"init_sql" doc:"Statements that each worker runs when it connects."`
 	Settings     []Entry[Data] `key:"settings" doc:"Server settings for each connection."`
 }
 
 // Pacing says how hard and how long a workload runs.
 type Pacing struct {
 	Concurrency    Formula    `key:"concurrency" kinds:"transaction query mix populate" doc:"Workers, each with its own connection."`
-	Interval       Formula    `key:"interval" kinds:"transaction query mix" doc:"A pause before each execution."`
+	Interval       Formula    `key:"interval" kinds:"transaction query mix heartbeat" doc:"A pause before each execution."`
 	Rate           []RateStep `key:"rate" kinds:"transaction query mix" doc:"Executions a second over all workers, or a ramp."`
 	Arrivals       Text       `key:"arrivals" kinds:"transaction query mix" words:"uniform poisson" doc:"How a rate is spaced."`
 	MaxLag         Formula    `key:"max_lag" kinds:"transaction query mix" doc:"Under a rate, a later start is not sent."`
-	Iterations     Formula    `key:"iterations" kinds:"transaction query mix" doc:"Stop after this many measured executions."`
+	Iterations     Formula    `key:"iterations" kinds:"transaction query mix heartbeat" doc:"Stop after this many measured executions."`
 	FirstIndex     Formula    `key:"first_index" kinds:"transaction query mix" doc:"Where the index starts."`
 	RolloverThresh Formula    `key:"rollover_thresh" kinds:"transaction query mix" doc:"The index at which to stop or repeat."`
 	Repeat         Formula    `key:"repeat" kinds:"transaction query mix" doc:"Start again at rollover_thresh."`
@@ -99,7 +100,7 @@ type RateStep struct {
 
 // Rows describes generated rows, for a populate or a load step.
 type Rows struct {
-	Table   Text           `key:"table,required" kinds:"populate" doc:"The table to fill."`
+	Table   Text           `key:"table,required" kinds:"populate heartbeat" optional:"heartbeat" doc:"The table to fill, or to keep a heartbeat in."`
 	Count   Value          `key:"rows,required" kinds:"populate" doc:"How many rows; with a parent, how many for each of its rows."`
 	Let     []Entry[Value] `key:"let" kinds:"populate" doc:"Values that columns use but that are not stored."`
 	Columns []Entry[Value] `key:"columns,required" kinds:"populate" doc:"A value for each column."`
@@ -113,13 +114,14 @@ const (
 	KindScript      = "script"
 	KindPopulate    = "populate"
 	KindDiscover    = "discover"
+	KindHeartbeat   = "heartbeat"
 )
 
 // Workload is one named piece of work.
 type Workload struct {
 	Pos         Pos
 	Name        Text    `key:"name,required" doc:"How phases, mixes and thresholds refer to it."`
-	Kind        Text    `key:"kind" words:"transaction query mix script populate discover" doc:"What it does."`
+	Kind        Text    `key:"kind" words:"transaction query mix script populate discover heartbeat" doc:"What it does."`
 	Description Text    `key:"description" doc:"Shown by the list command."`
 	Tags        []Text  `key:"tags" doc:"Labels that --only can select."`
 	Target      Text    `key:"target" doc:"The target it runs on."`
@@ -157,6 +159,11 @@ type Workload struct {
 	File       Text   `key:"file" kinds:"script" doc:"A file of statements, relative to the spec."`
 
 	Refresh Formula `key:"refresh" kinds:"discover" doc:"How often to discover again: a duration, or round."`
+
+	Write Text    `key:"write" kinds:"heartbeat" doc:"The target on which beats are written."`
+	Read  []Text  `key:"read" kinds:"heartbeat" doc:"The targets whose lag is measured."`
+	ID    Formula `key:"id" kinds:"heartbeat" doc:"The row, which differs for each writer."`
+	Skew  Formula `key:"skew" kinds:"heartbeat" doc:"How long after each beat is due it is read."`
 
 	Rows
 	Parent Text `key:"parent" kinds:"populate" doc:"Another populate, each of whose rows gets children."`

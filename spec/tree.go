@@ -49,7 +49,8 @@ func FromTree(root *Node, builtins fs.FS) (*Spec, error) {
 	if err := encoder.Encode(root.yaml()); err != nil {
 		return nil, err
 	}
-	return (&loader{builtins: builtins, problems: &Problems{}}).decodeTree(root, newFile(root.Pos.File.Name, text.String()))
+	l, file := &loader{builtins: builtins, problems: &Problems{}}, newFile(root.Pos.File.Name, text.String())
+	return l.decodeTree(l.withIncludes(root, file), file)
 }
 
 func (n *Node) yaml() *yaml.Node {
@@ -73,6 +74,25 @@ func (n *Node) yaml() *yaml.Node {
 
 // NewLiteral makes a scalar that holds a number or a boolean.
 func NewLiteral(v value.Value, pos Pos) *Node { return &Node{Pos: pos, Text: v.String(), Literal: v} }
+
+// NewData makes the node that holds a value.
+func NewData(v value.Value, pos Pos) *Node {
+	n := &Node{Pos: pos, Shape: Map}
+	switch v.Kind() {
+	case value.List:
+		n.Shape = List
+		for _, item := range v.Items() {
+			n.Items = append(n.Items, NewData(item, pos))
+		}
+	case value.Record:
+		for i, name := range v.Names() {
+			n.Set(name, NewData(v.Items()[i], pos))
+		}
+	default:
+		return NewLiteral(v, pos)
+	}
+	return n
+}
 
 // Set adds a key to a map, unless the value is nil.
 func (n *Node) Set(key string, v *Node) *Node {

@@ -25,14 +25,13 @@ func (c *conn) ExecuteBatch(batch *drivers.Batch) error {
 		if err := c.setIsolation(batch.Begin.Isolation); err != nil {
 			return err
 		}
-		c.open = true
-		c.text = append(append(c.text, beginText(*batch.Begin)...), ';')
+		c.text = append(append(c.text, c.beginning(*batch.Begin)...), ';')
 	}
 	size, queued := 0, batch.Done
 	for _, call := range batch.Calls {
 		call.Reset()
 		// A procedure returns any number of results, so nothing may follow it.
-		alone := call.Effect.ReturnsRows && !call.Effect.TouchesRows
+		alone := call.Effect.ReturnsRows && !call.Effect.TouchesRows || c.refusesWrites && call.Effect.Writes
 		for _, arg := range call.Args {
 			size += len(arg.Text()) + 24
 		}
@@ -60,7 +59,7 @@ func (c *conn) ExecuteBatch(batch *drivers.Batch) error {
 	}
 	err := c.sendBatch(batch, queued)
 	if err == nil && batch.Commit {
-		c.open = false
+		c.open, c.refusesWrites = false, c.readOnlySession
 	}
 	return err
 }

@@ -52,7 +52,7 @@ func clientOptions(target drivers.Target) (map[string]string, error) {
 	return options, nil
 }
 
-func configure(target drivers.Target) ([]*mysql.Config, error) {
+func configure(target drivers.Target, f flavor) ([]*mysql.Config, error) {
 	options, err := clientOptions(target)
 	if err != nil {
 		return nil, err
@@ -61,6 +61,9 @@ func configure(target drivers.Target) ([]*mysql.Config, error) {
 	base.User, base.Passwd = cmp.Or(target.URL.User, options["user"]), options["password"]
 	if current, err := user.Current(); base.User == "" && err == nil {
 		base.User = current.Username
+	}
+	if !strings.Contains(base.User, "@") {
+		base.User += f.userSuffix
 	}
 	base.DBName = cmp.Or(target.URL.Path, options["database"])
 	base.Logger = &mysql.NopLogger{}
@@ -86,7 +89,8 @@ func configure(target drivers.Target) ([]*mysql.Config, error) {
 	for _, host := range hosts {
 		config := base.Clone()
 		name, port := drivers.HostAndPort(host)
-		config.Net, config.Addr = "tcp", net.JoinHostPort(name, cmp.Or(port, options["port"], "3306"))
+		name = cmp.Or(name, options["host"], "localhost")
+		config.Net, config.Addr = "tcp", net.JoinHostPort(name, cmp.Or(port, options["port"], f.port))
 		if strings.Contains(host, "/") || host == options["socket"] {
 			config.Net, config.Addr = "unix", host
 		}

@@ -19,6 +19,9 @@ type conn struct {
 	server  drivers.Server
 	id      string
 	broken  bool
+	flavor  flavor
+	// For an engine with no read-only mode: whether writes are refused now, and between transactions.
+	refusesWrites, readOnlySession bool
 	// stateless forbids session settings, for a pooler's sake.
 	stateless bool
 	open      bool   // a transaction may be open
@@ -80,7 +83,9 @@ func (c *conn) appendNamed(args []value.Value) {
 }
 
 func (c *conn) Execute(call *drivers.Call) error {
-	call.Reset()
+	if call.Reset(); c.refusesWrites && call.Effect.Writes {
+		return errReadOnly
+	}
 	var rows driver.Rows
 	var result driver.Result
 	var err error
@@ -136,8 +141,12 @@ func (c *conn) setIsolation(level string) error {
 	return c.control("SET TRANSACTION ISOLATION LEVEL " + level)
 }
 
-func beginText(options drivers.TxOptions) string {
-	if options.ReadOnly {
+var errReadOnly = &drivers.Error{Class: drivers.Other, Message: "a read-only workload cannot write"}
+
+// beginning notes that a transaction starts, and returns the statement for it.
+func (c *conn) beginning(options drivers.TxOptions) string {
+	c.open, c.refusesWrites = true, c.readOnlySession || options.ReadOnly && c.flavor.noReadOnly
+	if options.ReadOnly && !c.flavor.noReadOnly {
 		return "START TRANSACTION READ ONLY"
 	}
 	return "BEGIN"
@@ -147,13 +156,12 @@ func (c *conn) Begin(options drivers.TxOptions) error {
 	if err := c.setIsolation(options.Isolation); err != nil {
 		return err
 	}
-	c.open = true
-	return c.control(beginText(options))
+	return c.control(c.beginning(options))
 }
 
 func (c *conn) Commit() error {
 	err := c.control("COMMIT")
-	c.open = err != nil
+	c.open, c.refusesWrites = err != nil, c.readOnlySession
 	return err
 }
 
@@ -161,7 +169,7 @@ func (c *conn) Rollback() error {
 	if !c.open {
 		return nil
 	}
-	c.open = false
+	c.open, c.refusesWrites = false, c.readOnlySession
 	return c.control("ROLLBACK")
 }
 

@@ -19,19 +19,15 @@ import (
 	"loadstone/spec/value"
 )
 
-// Engines lists the servers that speak this protocol.
-var Engines = []*drivers.Engine{
-	{Name: "mysql", Dialects: []string{"mysql"}, Syntax: sqltext.MySQL, Open: open},
-	{Name: "mariadb", Dialects: []string{"mariadb", "mysql"}, Syntax: sqltext.MySQL, Open: open},
-}
-
 type connector struct {
 	// hosts has a configuration for each host, in the order to try them.
 	hosts  []*mysql.Config
 	target drivers.Target
+	flavor flavor
+	syntax sqltext.Syntax
 }
 
-func open(target drivers.Target) (drivers.Connector, error) {
+func open(target drivers.Target, f flavor, syntax sqltext.Syntax) (drivers.Connector, error) {
 	if target.NoPrepare && len(target.Settings) > 0 {
 		return nil, drivers.ErrSettingsBehindPooler
 	}
@@ -40,8 +36,8 @@ func open(target drivers.Target) (drivers.Connector, error) {
 			return nil, fmt.Errorf("%q is not the name of a setting", setting.Name)
 		}
 	}
-	hosts, err := configure(target)
-	return &connector{hosts, target}, err
+	hosts, err := configure(target, f)
+	return &connector{hosts, target, f, syntax}, err
 }
 
 func (k *connector) Connect(ctx context.Context, session drivers.Session) (_ drivers.Conn, err error) {
@@ -50,10 +46,12 @@ func (k *connector) Connect(ctx context.Context, session drivers.Session) (_ dri
 		if c, err = dial(ctx, host, session.Pipeline); err != nil {
 			continue
 		}
-		c.stateless = k.target.NoPrepare
+		c.stateless, c.flavor, c.server.Syntax = k.target.NoPrepare, k.flavor, k.syntax
 		stop := context.AfterFunc(ctx, c.Abort)
 		err = c.setUp(session, k.target.Settings)
-		if stop(); err == nil {
+		if stop(); err == nil && k.flavor.textOnly {
+			return textConn{c, c}, nil
+		} else if err == nil {
 			return c, nil
 		}
 		c.Close()
@@ -100,50 +98,57 @@ func dial(ctx context.Context, host *mysql.Config, multiStatements bool) (*conn,
 }
 
 func (c *conn) setUp(session drivers.Session, settings []drivers.Setting) error {
+	c.readOnlySession = session.ReadOnly && c.flavor.noReadOnly
+	if c.refusesWrites = c.readOnlySession; c.flavor.silent {
+		return nil
+	}
 	facts, err := c.queryRow("SELECT version(), connection_id(), @@sql_mode, @@autocommit")
-	if err != nil {
+	if err != nil && !c.broken {
+		failure := *drivers.AsError(err)
+		failure.Message += "; if this is DBTrail, use the scheme or engine dbtrail"
+		return &failure
+	} else if err != nil {
 		return err
 	}
-	isMariaDB := strings.Contains(facts[0].Text(), "MariaDB")
-	c.id, c.server = facts[1].String(), drivers.Server{Version: "MySQL " + facts[0].Text(), Syntax: sqltext.MySQL}
-	if isMariaDB {
-		version, _, _ := strings.Cut(facts[0].Text(), "-")
-		c.server.Version = "MariaDB " + version
+	version, timeout := facts[0].Text(), c.flavor.timeout
+	if c.id, c.server.Version = facts[1].String(), "MySQL "+version; strings.Contains(version, "MariaDB") {
+		version, _, _ = strings.Cut(version, "-")
+		c.server.Version, timeout = "MariaDB "+version, func(limit time.Duration) string { return fmt.Sprintf("max_statement_time = %.3f", limit.Seconds()) }
+	} else if timeout == nil {
+		timeout = executionTime
 	}
-	sqlMode := facts[2].Text()
-	if !c.stateless {
-		text := []byte("SET autocommit = 1, time_zone = '+00:00'")
-		if timeout := session.Timeout + time.Millisecond; session.Timeout > 0 && isMariaDB {
-			text = fmt.Appendf(text, ", max_statement_time = %.3f", timeout.Seconds())
-		} else if session.Timeout > 0 {
-			text = fmt.Appendf(text, ", max_execution_time = %d", timeout.Milliseconds())
-		}
-		c.noteMode(sqlMode)
-		for _, setting := range settings {
-			if text, err = c.server.Syntax.AppendLiteral(fmt.Appendf(text, ", %s = ", setting.Name), setting.Value); err != nil {
-				return drivers.AsError(err)
-			}
-			if strings.EqualFold(setting.Name, "sql_mode") {
-				sqlMode = setting.Value.Text()
-			}
-		}
-		if err := drivers.Exec(c, string(text)); err != nil {
-			return err
-		}
-	} else if facts[3].String() == "0" {
+	if c.noteMode(facts[2].Text()); c.stateless && facts[3].String() == "0" {
 		return &drivers.Error{Class: drivers.Other, Message: "the server starts sessions with autocommit off, which --no-prepare may not change"}
+	} else if c.stateless {
+		return nil
 	}
-	c.noteMode(sqlMode)
-	if session.Isolation != "" && !c.stateless {
-		c.isolation = session.Isolation
-		if err := drivers.Exec(c, "SET SESSION TRANSACTION ISOLATION LEVEL "+c.isolation); err != nil {
+	if session.Timeout > 0 {
+		// The watchdog enforces the limit on a server that lacks the setting.
+		if err := c.control("SET " + timeout(session.Timeout+time.Millisecond)); c.broken {
 			return err
 		}
 	}
-	if session.ReadOnly {
-		return drivers.Exec(c, "SET SESSION TRANSACTION READ ONLY")
+	return c.applySettings(session, settings)
+}
+
+func (c *conn) applySettings(session drivers.Session, settings []drivers.Setting) (err error) {
+	text := []byte("SET autocommit = 1, time_zone = '+00:00'")
+	for _, setting := range settings {
+		if text, err = c.server.Syntax.AppendLiteral(fmt.Appendf(text, ", %s = ", setting.Name), setting.Value); err != nil {
+			return drivers.AsError(err)
+		}
+		if strings.EqualFold(setting.Name, "sql_mode") {
+			defer c.noteMode(setting.Value.Text())
+		}
 	}
-	return nil
+	err = c.control(string(text))
+	if c.isolation = session.Isolation; err == nil && c.isolation != "" {
+		err = c.control("SET SESSION TRANSACTION ISOLATION LEVEL " + c.isolation)
+	}
+	if err == nil && session.ReadOnly && !c.flavor.noReadOnly {
+		err = c.control("SET SESSION TRANSACTION READ ONLY")
+	}
+	return err
 }
 
 func (c *conn) noteMode(sqlMode string) {
@@ -177,6 +182,10 @@ func (c *conn) CheckLimits(connections, preparedStatements int) error {
 
 // Cancel needs a second connection, since the protocol has no other way.
 func (c *conn) Cancel(ctx context.Context) error {
+	if c.flavor.silent {
+		c.Abort()
+		return nil
+	}
 	killer, err := dial(ctx, c.host, false)
 	if err != nil {
 		return err

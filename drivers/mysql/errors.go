@@ -3,6 +3,7 @@ package mysql
 import (
 	"database/sql/driver"
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -52,12 +53,17 @@ func serverError(err error) *drivers.Error {
 	return e
 }
 
+var cutShort = regexp.MustCompile(`(?i)time ?out|cancel`)
+
 func (c *conn) translate(err error) error {
 	if err == nil {
 		return nil
 	}
 	switch answer := serverError(err); {
 	case answer != nil:
+		if c.flavor.vagueErrors && answer.Code == "1105" && cutShort.MatchString(answer.Message) {
+			answer.Class = drivers.Timeout
+		}
 		c.broken = c.broken || answer.Class == drivers.Connection
 		return answer
 	case errors.Is(err, driver.ErrBadConn): // the library's promise that nothing was sent

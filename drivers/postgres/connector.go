@@ -23,7 +23,7 @@ import (
 
 // Engines lists the servers that speak this protocol.
 var Engines = []*drivers.Engine{{
-	Name: "postgres", Aliases: []string{"postgresql"}, Dialects: []string{"postgres"},
+	Name: "postgres", Aliases: []string{"postgresql", "pg", "pgsql"}, Dialects: []string{"postgres"},
 	Syntax: sqltext.Postgres, ErrorAbortsTransaction: true, Open: open,
 }, {
 	Name: "cockroach", Aliases: []string{"cockroachdb"}, Dialects: []string{"cockroach", "postgres"},

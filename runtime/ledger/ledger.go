@@ -58,14 +58,7 @@ func (l Ledger) statement(text string) string {
 		name = syntax.QuoteName(keyspace) + "." + name
 	}
 	names := strings.NewReplacer("{table}", syntax.QuoteName(l.Table), "{ledger}", name)
-	var numbered []byte
-	for i, part := range strings.Split(text, "?") {
-		if i > 0 {
-			numbered = syntax.AppendPlaceholder(numbered, i)
-		}
-		numbered = append(numbered, names.Replace(part)...)
-	}
-	return string(numbered)
+	return names.Replace(syntax.Placeholders(text))
 }
 
 func (l Ledger) key() value.Value { return value.OfString(l.Table) }

@@ -124,8 +124,10 @@ func (c *compiler) checkUnused() (unused []*Entry) {
 	for _, mixes := range []bool{true, false} {
 		for _, w := range c.spec.Workloads {
 			if !c.usedWorkloads[w.Name.Text] && (w.KindName() == spec.KindMix) == mixes {
-				if entry := pass.entry(spec.PhaseEntry{Workload: w.Name}, false); c.options.EveryPhase && pass.keep(entry) {
-					unused = append(unused, entry)
+				for _, entry := range pass.entries(spec.PhaseEntry{Workload: w.Name}, false) {
+					if c.options.EveryPhase && pass.keep(entry) {
+						unused = append(unused, entry)
+					}
 				}
 			}
 		}

@@ -39,11 +39,14 @@ func overridden(own, entry spec.Pacing) spec.Pacing {
 	}
 }
 
-// entry compiles a workload that is known to exist.
-func (p *pass) entry(listed spec.PhaseEntry, together bool) *Entry {
+// entries compiles a workload that is known to exist. Only a heartbeat gives more than one.
+func (p *pass) entries(listed spec.PhaseEntry, together bool) []*Entry {
 	w := p.workloads[listed.Workload.Text]
+	if w.KindName() == spec.KindHeartbeat {
+		return p.heartbeatEntries(w, listed, together)
+	}
 	u := p.newUnit(p.targetNamed(cmp.Or(listed.Target, w.Target), p.defaultTarget, p.selected))
-	return u.entry(w, listed, together)
+	return []*Entry{u.entry(w, listed, together)}
 }
 
 func (u *unit) entry(w *spec.Workload, listed spec.PhaseEntry, together bool) *Entry {
@@ -158,7 +161,7 @@ func (e *Entry) setRate(rate float64) {
 // applyRates gives an unnamed --rate to a phase's main workloads: those without an interval, or
 // all of them if each has one.
 func (p *pass) applyRates(phase *Phase) {
-	paced := slices.DeleteFunc(slices.Clone(phase.Entries), (*Entry).RunsOnce)
+	paced := slices.DeleteFunc(slices.Clone(phase.Entries), func(e *Entry) bool { return e.RunsOnce() || e.Heartbeat != nil })
 	allPause := !slices.ContainsFunc(paced, func(e *Entry) bool { return e.Interval == 0 })
 	for _, e := range paced {
 		if rate, found := override(p.compiler, "--rate", p.options.Rate, allPause || e.Interval == 0, e.Name, e.Source.Name.Text); found {

@@ -120,12 +120,13 @@ func (p *pass) phase(source spec.Phase) *Phase {
 		if p.workloadNamed(listed.Workload.Node) == nil {
 			continue
 		}
-		entry := p.entry(listed, phase.Together)
-		if names[entry.Name] && phase.Together {
-			p.problems.Add(listed.Pos, "%q is in this phase twice", entry.Name).WithHint("give one of them another name with as")
-		}
-		if names[entry.Name] = true; p.selected && p.keep(entry) {
-			phase.Entries = append(phase.Entries, entry)
+		for _, entry := range p.entries(listed, phase.Together) {
+			if names[entry.Name] && phase.Together {
+				p.problems.Add(listed.Pos, "%q is in this phase twice", entry.Name).WithHint("give one of them another name with as")
+			}
+			if names[entry.Name] = true; p.selected && p.keep(entry) {
+				phase.Entries = append(phase.Entries, entry)
+			}
 		}
 	}
 	for _, name := range source.Until {

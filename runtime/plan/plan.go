@@ -8,6 +8,7 @@ import (
 
 	"loadstone/drivers"
 	"loadstone/runtime/eval"
+	"loadstone/runtime/heartbeat"
 	"loadstone/runtime/pace"
 	"loadstone/spec"
 	"loadstone/spec/value"
@@ -101,6 +102,9 @@ type Entry struct {
 	Mix          *Mix
 	Populate     *Populate
 	Discovery    *Discovery
+	// Heartbeat is shared by its writer, for which WritesBeats is set, and its readers.
+	Heartbeat   *heartbeat.Heartbeat
+	WritesBeats bool
 	// Facts are the discoveries that it reads, and Recomputes the populates whose rows it draws.
 	Facts      []FactUse
 	Recomputes []*Populate
@@ -139,7 +143,9 @@ type Program struct {
 	Repeat                     bool
 
 	Params []eval.Binding
-	Steps  []*Step
+	// lastParams is a hash of those of a query's last execution.
+	lastParams atomic.Uint64
+	Steps      []*Step
 	// Before and After run outside the transaction and the timing.
 	Before, After []*Step
 	// Statements lists every statement in the steps, by Statement.Number.

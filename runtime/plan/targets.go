@@ -40,6 +40,14 @@ func (t *Target) Open() (drivers.Connector, error) {
 	return t.Engine.Open(config)
 }
 
+// InitSQL lists the statements that each worker runs when it connects.
+func (t *Target) InitSQL() (statements []string) {
+	for _, statement := range t.declared.InitSQL {
+		statements = append(statements, statement.Text)
+	}
+	return statements
+}
+
 // dialects is the whole chain.
 func (t *Target) dialects() []string {
 	return append(slices.Clone(t.Engine.Dialects), sqltext.DefaultDialect)

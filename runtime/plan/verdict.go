@@ -134,7 +134,16 @@ func (n *verdictNames) workloadsOf(phase string, pos spec.Pos) eval.Expr {
 }
 
 func (n *verdictNames) statistics(phase, workload string, pos spec.Pos) eval.Expr {
-	return namespace(workload, result.StatisticNames(), pos, func(statistic string) eval.Expr {
+	names, readers := result.StatisticNames(), []string(nil)
+	if w := n.compiler.workloads[workload]; w != nil {
+		for _, target := range w.Read {
+			readers = append(readers, target.Text)
+		}
+	}
+	return namespace(workload, append(names, readers...), pos, func(statistic string) eval.Expr {
+		if slices.Contains(readers, statistic) {
+			return n.statistics(phase, workload+"."+statistic, pos)
+		}
 		n.current.reads = append(n.current.reads, reading{phase, workload, statistic})
 		name := strings.TrimPrefix(phase+"."+workload+"."+statistic, ".")
 		return eval.Expr{Eval: func(*eval.Frame) value.Value {

@@ -121,6 +121,8 @@ type Workload struct {
 	PerSecond float64 `json:"per_second"`
 	Latency   Latency `json:"latency_ms"`
 	Service   Latency `json:"service_ms"`
+	// Lag is for a heartbeat's reader.
+	Lag Latency `json:"lag_ms,omitzero"`
 	// LatencyThreshMS is the spec's latency_thresh, to show beside p90.
 	LatencyThreshMS float64          `json:"latency_thresh_ms,omitempty"`
 	LongestStallMS  float64          `json:"longest_stall_ms"`
@@ -226,6 +228,8 @@ type Interval struct {
 	Errors   int64   `json:"errors"`
 	NotSent  int64   `json:"not_sent,omitempty"`
 	InFlight int64   `json:"in_flight"`
+	// MaxLagMS is for a heartbeat's reader.
+	MaxLagMS float64 `json:"max_lag_ms,omitempty"`
 	Latency  Latency `json:"latency_ms"`
 	// Histogram is kept for pooling intervals. It would be most of the file, so it is not stored.
 	Histogram []byte `json:"-"`

@@ -50,6 +50,7 @@ var Statistics = func() map[string]Statistic {
 			return value.OfFloat(read(l))
 		}
 		all[name+"_ms"] = func(w *Workload) value.Value { return figure(w.Latency) }
+		all["lag_"+name+"_ms"] = func(w *Workload) value.Value { return figure(w.Lag) }
 		all["service_"+name+"_ms"] = func(w *Workload) value.Value { return figure(w.Service) }
 	}
 	return all

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"loadstone/drivers"
+	"loadstone/spec/value"
 )
 
 // Outcome is what a sample reports.
@@ -41,7 +42,11 @@ type Sample struct {
 	Start, Latency, Service time.Duration
 	// Lateness is how late an idle worker woke. It is zero when the worker was not idle.
 	Lateness time.Duration
-	Index    int64
+	// Lag is above zero for a heartbeat's reading.
+	Lag time.Duration
+	// Detail is nil unless the execution is to be shown.
+	Detail *Detail
+	Index  int64
 	// Rows is also the number of executions that a NotSent sample stands for.
 	Rows int64
 	// Surplus is how many more rows a statement had than its num_rows.
@@ -53,6 +58,21 @@ type Sample struct {
 	Outcome   Outcome
 	// Measured: it was scheduled after the warm-up. InWindow: it ended while measuring.
 	Measured, InWindow, RolledBack bool
+}
+
+// Detail is what one execution drew, sent and got. It borrows nothing.
+type Detail struct {
+	// Params is a record.
+	Params     value.Value
+	Statements []StatementDetail
+}
+
+// StatementDetail is one statement, with its first rows.
+type StatementDetail struct {
+	Text        string
+	Args, Cells []value.Value
+	Columns     []string
+	RowCount    int64
 }
 
 // Collector holds the series of one phase.

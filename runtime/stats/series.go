@@ -22,12 +22,12 @@ type Series struct {
 	measureFrom time.Duration
 	activity    activity
 
-	counts                     result.Counts
-	inWindow, queued           int64
-	latency, service, lateness histogram
-	statements                 []statementSeries
-	errors                     []*errorGroup
-	timeline                   timeline
+	counts                          result.Counts
+	inWindow, queued                int64
+	latency, service, lateness, lag histogram
+	statements                      []statementSeries
+	errors                          []*errorGroup
+	timeline                        timeline
 }
 
 type statementSeries struct {
@@ -52,7 +52,7 @@ type errorGroup struct {
 func NewSeries(name string, statements []string, mix *Series, openLoop bool, measureFrom time.Duration) *Series {
 	s := &Series{
 		Name: name, mix: mix, openLoop: openLoop, measureFrom: measureFrom,
-		latency: histogram{digits: fine}, service: histogram{digits: fine}, lateness: histogram{digits: coarse},
+		latency: histogram{digits: fine}, service: histogram{digits: fine}, lateness: histogram{digits: coarse}, lag: histogram{digits: fine},
 		timeline: timeline{open: histogram{digits: coarse}, stride: 1},
 	}
 	for _, text := range statements {
@@ -116,6 +116,9 @@ func (s *Series) count(sample *Sample) {
 		s.counts.Rows += sample.Rows
 		if s.latency.record(sample.Latency); s.openLoop {
 			s.service.record(sample.Service)
+		}
+		if sample.Lag > 0 {
+			s.lag.record(sample.Lag)
 		}
 		if sample.RolledBack {
 			s.counts.RolledBack++
@@ -194,7 +197,7 @@ func (s *Series) Details() (statements []result.Statement, errors []result.Error
 
 // Fill writes the figures into a workload whose Seconds, and Rate if it has one, are set.
 func (s *Series) Fill(w *result.Workload) {
-	w.Counts, w.Errors = s.Counts(), map[string]int64{}
+	w.Counts, w.Errors, w.Lag = s.Counts(), map[string]int64{}, s.lag.summary()
 	w.Latency, w.Histogram = s.latency.summary(), s.latency.pack()
 	if w.Service = w.Latency; s.openLoop {
 		w.Service, w.ServiceHistogram = s.service.summary(), s.service.pack()

@@ -30,6 +30,9 @@ func (t *timeline) count(sample *Sample) {
 	switch sample.Outcome {
 	case OK:
 		t.counts.OK++
+		if sample.Lag > 0 {
+			t.counts.MaxLagMS = max(t.counts.MaxLagMS, milliseconds(float64(sample.Lag)))
+		}
 		t.open.record(sample.Latency)
 	case Failed, Unknown:
 		t.counts.Errors++
@@ -75,5 +78,6 @@ func (t *timeline) merge(a, b interval) interval {
 	}
 	a.Seconds, a.OK, a.Errors, a.NotSent, a.InFlight = a.Seconds+b.Seconds, a.OK+b.OK, a.Errors+b.Errors, a.NotSent+b.NotSent, b.InFlight
 	a.Latency, a.Histogram, a.moments, a.ticks = t.open.summary(), t.open.pack(), t.open.moments, a.ticks+b.ticks
+	a.MaxLagMS = max(a.MaxLagMS, b.MaxLagMS)
 	return a
 }

@@ -198,3 +198,15 @@ func lowerASCII(r rune) rune {
 	}
 	return r
 }
+
+// Placeholders writes the server's placeholder for each ? in one of Loadstone's own statements.
+func (s Syntax) Placeholders(text string) string {
+	var numbered []byte
+	for i, part := range strings.Split(text, "?") {
+		if i > 0 {
+			numbered = s.AppendPlaceholder(numbered, i)
+		}
+		numbered = append(numbered, part...)
+	}
+	return string(numbered)
+}

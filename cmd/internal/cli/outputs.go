@@ -13,6 +13,7 @@ import (
 	"loadstone/runtime/export"
 	"loadstone/runtime/plan"
 	"loadstone/runtime/result"
+	"loadstone/runtime/stats"
 )
 
 // outputs is everything that is fed while a run goes on.
@@ -53,6 +54,9 @@ func (l *launch) openOutputs(p *plan.Plan) (*outputs, error) {
 		o.raw = export.NewRaw(file)
 		o.config.Executions = o.raw.Add
 	}
+	if l.showRows > 0 {
+		o.showDetails(p, l.showRows)
+	}
 	if p.Graphite != nil {
 		o.graphite = export.NewGraphite(p)
 		observers = append(observers, o.graphite.Observe)
@@ -64,6 +68,27 @@ func (l *launch) openOutputs(p *plan.Plan) (*outputs, error) {
 		}
 	}
 	return o, nil
+}
+
+// showDetails prints, among the progress, each execution that has a Detail.
+func (o *outputs) showDetails(p *plan.Plan, rows int) {
+	descriptions, others := map[string]string{}, o.config.Executions
+	for _, entry := range p.Entries() {
+		for _, program := range entry.Programs() {
+			descriptions[program.Name] = program.Source.Description.Or("")
+		}
+	}
+	o.config.ShowRows = rows
+	o.config.Executions = func(phase *plan.Phase, clockStart time.Time, worker int, samples []stats.Sample) {
+		for i := range samples {
+			if name := samples[i].Series.Name; samples[i].Detail != nil {
+				o.live.Say(report.Demo(name, descriptions[name], &samples[i]))
+			}
+		}
+		if others != nil {
+			others(phase, clockStart, worker, samples)
+		}
+	}
 }
 
 // close adds what went wrong to the run's warnings. Only a lost raw file is an error.

@@ -64,7 +64,7 @@ func Main(args []string) int {
   loadstone run tpcc --target postgres://user@localhost/bench`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(args), checkCommand(), listCommand(), showCommand(), sqlCommand(), generateCommand(), reportCommand(), sqloadCommand(args))
+	root.AddCommand(runCommand(args), checkCommand(), listCommand(), showCommand(), sqlCommand(), generateCommand(), reportCommand(), sqloadCommand(args), tplyticsCommand(), heartbeatCommand())
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetArgs(args)
 	ctx, release := interruptible()

@@ -28,6 +28,7 @@ type launch struct {
 	commandLine            []string
 	jsonPath, rawPath      string
 	listen                 string
+	showRows               int
 	appends, allowCommands bool
 	// afterwards, if set, sees the final result.
 	afterwards func(*result.Run) error
@@ -50,6 +51,7 @@ func runCommand(commandLine []string) *cobra.Command {
 	flags.StringVar(&l.rawPath, "raw", "", "write a CSV line for each execution to this `file`")
 	flags.StringVar(&f.options.Graphite, "graphite", "", "send statistics to the carbon listener at `HOST:PORT`")
 	flags.StringVar(&l.listen, "listen", "", "serve Prometheus /metrics at this `address`, such as 127.0.0.1:9464")
+	flags.IntVar(&l.showRows, "show-rows", 0, "show each workload's first execution, with `N` rows of each result")
 	flags.BoolVar(&l.appends, "append", false, "make each populate add its rows to those already there")
 	flags.BoolVar(&l.allowCommands, "allow-commands", false, "let command steps run programs")
 	flags.BoolVar(&f.options.AllowWrites, "allow-writes", false, "let query and discover workloads write")

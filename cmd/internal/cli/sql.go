@@ -48,7 +48,7 @@ func printStatements(entries []*plan.Entry, count int64) error {
 	printed := map[string]bool{}
 	for _, entry := range entries {
 		for _, program := range entry.Programs() {
-			if printed[program.Name] || entry.Populate != nil {
+			if printed[program.Name] || entry.Populate != nil || entry.Heartbeat != nil {
 				continue
 			}
 			printed[program.Name] = true

@@ -15,6 +15,8 @@ import (
 // Live shows progress: redrawn in place on a terminal, and as plain lines elsewhere. It writes
 // from a goroutine of its own, so a stuck output cannot hold up the run.
 type Live struct {
+	// Every is the number of seconds between plain lines.
+	Every   int
 	out     *os.File
 	updates chan func()
 	done    chan struct{}
@@ -26,7 +28,7 @@ type Live struct {
 
 // NewLive starts a display.
 func NewLive(out *os.File) *Live {
-	l := &Live{out: out, updates: make(chan func(), 64), done: make(chan struct{})}
+	l := &Live{Every: 5, out: out, updates: make(chan func(), 1024), done: make(chan struct{})}
 	l.terminal = term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"
 	go func() {
 		defer close(l.done)
@@ -81,7 +83,6 @@ func (l *Live) draw(lines []string, stays bool) {
 }
 
 func (l *Live) show(p runtime.Progress) {
-	const plainEvery = 5
 	switch l.reports++; {
 	case p.Final:
 		l.reports = 0
@@ -94,7 +95,7 @@ func (l *Live) show(p runtime.Progress) {
 		l.draw(lines, true)
 	case l.terminal:
 		l.draw(liveTable(p), false)
-	case l.reports == 1 || l.reports%plainEvery == 0:
+	case l.reports == 1 || l.reports%l.Every == 0:
 		l.draw(plainLines(p), true)
 	}
 }

@@ -224,6 +224,9 @@ func methodLines(workloads []*result.Workload) (lines []string) {
 }
 
 func remarks(w *result.Workload) (lines []string) {
+	if lag := w.Lag; !lag.Empty() {
+		lines = append(lines, fmt.Sprintf("%s: lag p50 %.1f ms, p99 %.1f ms, max %.1f ms", w.Name, lag.P50, lag.P99, lag.Max))
+	}
 	if w.LatencyThreshMS > 0 && !w.Latency.Empty() {
 		side := map[bool]string{true: "within", false: "ABOVE"}[w.Latency.P90 <= w.LatencyThreshMS]
 		lines = append(lines, fmt.Sprintf("%s: p90 is %s ms, %s its latency_thresh of %s ms", w.Name, figure(w.Latency.P90), side, plainFigure(w.LatencyThreshMS)))
