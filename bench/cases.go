@@ -147,6 +147,7 @@ var cases = []benchCase{
 			}
 		},
 	},
+	discoveryCase, fetchCase, heartbeatCase,
 	{name: "graphite", figures: []figure{{label: "client CPU with Graphite, over without", atMost: 1.01}}, setUp: func(b *bench) func() []float64 {
 		carbon := b.server(drivertest.Carbon)
 		return func() []float64 {

@@ -54,9 +54,7 @@ func (w *worker) takeBeat(session *heartbeat.Session, at slot, unreachable *driv
 	ended := w.stage.now()
 	reading.Took = ended - w.sample.Start
 	w.sample.Latency, w.sample.Service = reading.Took, reading.Took
-	if reading.Found && !writes {
-		w.sample.Lag = reading.Lag + 1 // zero means no reading
-	}
+	w.sample.Lag, w.sample.HasLag = reading.Lag, reading.Found && !writes
 	if w.conclude(err, reason, ended); w.sample.Err != nil {
 		return heartbeat.Reading{Err: w.sample.Err, CheckedAt: reading.CheckedAt, Took: reading.Took}
 	}

@@ -93,3 +93,15 @@ func PgBouncer(behind *Server) *Kind {
 		},
 	}
 }
+
+// Replica is a streaming replica of a PostgreSQL server.
+func Replica(primary *Server) *Kind {
+	replica := *Postgres
+	replica.Name, replica.create = "replica", func(s *Server) error {
+		if err := finish(s.program(true, "pg_basebackup", "-D", "data", "-R", "-N", "-c", "fast", "-d", primary.URL("postgres"))); err != nil {
+			return err
+		}
+		return WriteCertificates(s.Dir)
+	}
+	return &replica
+}

@@ -121,8 +121,8 @@ type Workload struct {
 	PerSecond float64 `json:"per_second"`
 	Latency   Latency `json:"latency_ms"`
 	Service   Latency `json:"service_ms"`
-	// Lag is for a heartbeat's reader.
-	Lag Latency `json:"lag_ms,omitzero"`
+	// Lag is for a heartbeat's reader. Unlike a latency, it can be zero throughout.
+	Lag *Latency `json:"lag_ms,omitempty"`
 	// LatencyThreshMS is the spec's latency_thresh, to show beside p90.
 	LatencyThreshMS float64          `json:"latency_thresh_ms,omitempty"`
 	LongestStallMS  float64          `json:"longest_stall_ms"`

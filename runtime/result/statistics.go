@@ -50,7 +50,12 @@ var Statistics = func() map[string]Statistic {
 			return value.OfFloat(read(l))
 		}
 		all[name+"_ms"] = func(w *Workload) value.Value { return figure(w.Latency) }
-		all["lag_"+name+"_ms"] = func(w *Workload) value.Value { return figure(w.Lag) }
+		all["lag_"+name+"_ms"] = func(w *Workload) value.Value {
+			if w.Lag == nil {
+				return value.Value{}
+			}
+			return value.OfFloat(read(*w.Lag))
+		}
 		all["service_"+name+"_ms"] = func(w *Workload) value.Value { return figure(w.Service) }
 	}
 	return all

@@ -42,8 +42,9 @@ type Sample struct {
 	Start, Latency, Service time.Duration
 	// Lateness is how late an idle worker woke. It is zero when the worker was not idle.
 	Lateness time.Duration
-	// Lag is above zero for a heartbeat's reading.
-	Lag time.Duration
+	// Lag is a heartbeat's reading, if HasLag.
+	Lag    time.Duration
+	HasLag bool
 	// Detail is nil unless the execution is to be shown.
 	Detail *Detail
 	Index  int64

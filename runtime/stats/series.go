@@ -117,7 +117,7 @@ func (s *Series) count(sample *Sample) {
 		if s.latency.record(sample.Latency); s.openLoop {
 			s.service.record(sample.Service)
 		}
-		if sample.Lag > 0 {
+		if sample.HasLag {
 			s.lag.record(sample.Lag)
 		}
 		if sample.RolledBack {
@@ -197,7 +197,9 @@ func (s *Series) Details() (statements []result.Statement, errors []result.Error
 
 // Fill writes the figures into a workload whose Seconds, and Rate if it has one, are set.
 func (s *Series) Fill(w *result.Workload) {
-	w.Counts, w.Errors, w.Lag = s.Counts(), map[string]int64{}, s.lag.summary()
+	if w.Counts, w.Errors = s.Counts(), map[string]int64{}; s.lag.count > 0 {
+		w.Lag = new(s.lag.summary())
+	}
 	w.Latency, w.Histogram = s.latency.summary(), s.latency.pack()
 	if w.Service = w.Latency; s.openLoop {
 		w.Service, w.ServiceHistogram = s.service.summary(), s.service.pack()

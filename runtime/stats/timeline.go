@@ -30,7 +30,7 @@ func (t *timeline) count(sample *Sample) {
 	switch sample.Outcome {
 	case OK:
 		t.counts.OK++
-		if sample.Lag > 0 {
+		if sample.HasLag {
 			t.counts.MaxLagMS = max(t.counts.MaxLagMS, milliseconds(float64(sample.Lag)))
 		}
 		t.open.record(sample.Latency)

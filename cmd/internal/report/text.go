@@ -224,7 +224,7 @@ func methodLines(workloads []*result.Workload) (lines []string) {
 }
 
 func remarks(w *result.Workload) (lines []string) {
-	if lag := w.Lag; !lag.Empty() {
+	if lag := w.Lag; lag != nil {
 		lines = append(lines, fmt.Sprintf("%s: lag p50 %.1f ms, p99 %.1f ms, max %.1f ms", w.Name, lag.P50, lag.P99, lag.Max))
 	}
 	if w.LatencyThreshMS > 0 && !w.Latency.Empty() {
