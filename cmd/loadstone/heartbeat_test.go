@@ -82,3 +82,28 @@ func TestHeartbeatOnEveryEngine(t *testing.T) {
 	drivertest.EachSQL(t, beats)
 	t.Run("cassandra", func(t *testing.T) { beats(t, drivertest.Cassandra.Shared(t).NewDatabase(t)) })
 }
+
+func TestHTAPWaitsForItsReplicaAndReportsTheLag(t *testing.T) {
+	primary := drivertest.Postgres.Own(t)
+	db := primary.NewDatabase(t)
+	replica := drivertest.Replica(primary).Own(t, "--recovery_min_apply_delay=500ms", "--hot_standby_feedback=on")
+	output := invoke(t, 0, "run htap --set period=3s --warmup 0s --target "+db.URL+" --target replica="+replica.URL(filepath.Base(db.URL)))
+	expect(t, output, `oltp_slowdown +\d`, `olap_slowdown +\d`, `lag_p99_ms +([4-9]\d\d|\d,\d\d\d)`)
+}
+
+func TestConnectionFlagsReachTheServerAndHideThePassword(t *testing.T) {
+	server := drivertest.Postgres.Shared(t)
+	db := server.NewDatabase(t)
+	db.Query(t, "CREATE ROLE beater LOGIN PASSWORD 'p@ss/w:rd%'", "CREATE SCHEMA mine AUTHORIZATION beater", "CREATE SCHEMA yours AUTHORIZATION beater")
+	t.Setenv("TPLYTICS_PASSWORD", "p@ss/w:rd%")
+	t.Setenv("TPLYTICS_USER", "overridden")
+	status := filepath.Join(t.TempDir(), "status.json")
+	flags := " --count 1 -e pg -H 127.0.0.1 -u beater -P " + strconv.Itoa(server.Port) + " -d " + filepath.Base(db.URL) + " --status-file " + status
+	output := invoke(t, 0, "heartbeat update --schema mine"+flags) + invoke(t, 0, "heartbeat update --table yours.beats"+flags) +
+		invoke(t, 0, "heartbeat check --table beats"+flags, "--init-sql", "SET search_path = yours") + invoke(t, 2, "heartbeat check -p p@ss/wrong"+flags)
+	text, _ := os.ReadFile(status)
+	expect(t, output+string(text), `password authentication failed`, `!p@ss`, `!p%40ss`)
+	if beats := db.One(t, "SELECT count(*) FROM mine.tplytics_heartbeat JOIN yours.beats USING (id, seq)"); beats != "1" {
+		t.Errorf("%s rows, want one in each schema", beats)
+	}
+}
