@@ -86,7 +86,7 @@ func (s *ScriptedMySQL) converse(conn net.Conn) {
 	s.note("login " + string(user))
 	send(mysqlOK)
 	for packet := receive(); len(packet) > 0 && packet[0] != comQuit; packet = receive() {
-		answer := Answer{Code: 1047, Message: "only text statements are spoken here"}
+		answer := Answer{Code: 1295, Message: "this cannot be prepared"} // which makes a client send text
 		switch packet[0] {
 		case comQuery:
 			s.note(string(packet[1:]))

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -199,6 +200,10 @@ func (s *Series) Details() (statements []result.Statement, errors []result.Error
 func (s *Series) Fill(w *result.Workload) {
 	if w.Counts, w.Errors = s.Counts(), map[string]int64{}; s.lag.count > 0 {
 		w.Lag = new(s.lag.summary())
+		// Beats are stamped in microseconds, and a histogram keeps zero as a nanosecond.
+		for _, ms := range []*float64{&w.Lag.Min, &w.Lag.Mean, &w.Lag.P50, &w.Lag.P90, &w.Lag.P95, &w.Lag.P99, &w.Lag.P999, &w.Lag.Max, &w.Lag.StdDev} {
+			*ms = math.Round(*ms*1000) / 1000
+		}
 	}
 	w.Latency, w.Histogram = s.latency.summary(), s.latency.pack()
 	if w.Service = w.Latency; s.openLoop {
