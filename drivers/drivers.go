@@ -18,6 +18,8 @@ type Engine struct {
 	// Dialects is the order in which a statement map is searched, before "default".
 	Dialects []string
 	Syntax   sqltext.Syntax
+	// Columns spells the types of the tables that Loadstone makes for itself.
+	Columns ColumnTypes
 	// ErrorAbortsTransaction: after a failed statement, only a rollback to a savepoint goes on.
 	ErrorAbortsTransaction bool
 	// Embedded: it runs in this process, so its CPU time is not the client's, and it has one writer.
@@ -214,3 +216,13 @@ func Query(conn Conn, text string, args ...value.Value) ([][]value.Value, error)
 func Exec(conn Conn, text string, args ...value.Value) error {
 	return conn.Execute(&Call{Text: text, Args: args, Effect: sqltext.Effect{Writes: true}})
 }
+
+// ColumnTypes are the parts of a column's definition that differ by engine.
+type ColumnTypes struct {
+	Time, ShortText string
+	// Required follows the type of a column that takes no null.
+	Required string
+}
+
+// StandardColumns are those of standard SQL.
+var StandardColumns = ColumnTypes{Time: "TIMESTAMP", ShortText: "VARCHAR(255)", Required: " NOT NULL"}

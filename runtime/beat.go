@@ -29,7 +29,7 @@ func (w *worker) beat() {
 			return
 		}
 		if session.Conn != w.conn {
-			session = &heartbeat.Session{Heartbeat: h, Conn: w.conn, Engine: t.entry.Target.Engine, Prepares: !t.entry.Target.Config.NoPrepare}
+			session = &heartbeat.Session{Heartbeat: h, Conn: w.conn, Columns: t.entry.Target.Engine.Columns, Prepares: !t.entry.Target.Config.NoPrepare}
 		}
 		if reading := w.takeBeat(session, at, unreachable); s.runner.config.Beat != nil && w.sample.Outcome != stats.Cancelled {
 			s.runner.config.Beat(reading)

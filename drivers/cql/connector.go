@@ -27,6 +27,7 @@ import (
 var Engine = &drivers.Engine{
 	Name: "cassandra", Aliases: []string{"scylla", "cql"}, Dialects: []string{"cassandra"},
 	Syntax: sqltext.CQL, NoTransactions: true, Open: open,
+	Columns: drivers.ColumnTypes{Time: "TIMESTAMP", ShortText: "TEXT"},
 }
 
 var urlOptions = []string{

@@ -37,9 +37,10 @@ func queryTimeout(limit time.Duration) string {
 }
 
 func engine(f flavor, syntax sqltext.Syntax, dialects, aliases string) *drivers.Engine {
-	chain := strings.Fields(dialects)
+	chain, columns := strings.Fields(dialects), drivers.StandardColumns
+	columns.Time = "DATETIME" // its TIMESTAMP follows the session's zone, and ends in 2038
 	return &drivers.Engine{
-		Name: chain[0], Aliases: strings.Fields(aliases), Dialects: chain, Syntax: syntax, IsACopy: f.textOnly,
+		Name: chain[0], Aliases: strings.Fields(aliases), Dialects: chain, Syntax: syntax, Columns: columns, IsACopy: f.textOnly,
 		Open: func(target drivers.Target) (drivers.Connector, error) { return open(target, f, syntax) },
 	}
 }

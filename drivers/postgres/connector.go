@@ -24,10 +24,10 @@ import (
 // Engines lists the servers that speak this protocol.
 var Engines = []*drivers.Engine{{
 	Name: "postgres", Aliases: []string{"postgresql", "pg", "pgsql"}, Dialects: []string{"postgres"},
-	Syntax: sqltext.Postgres, ErrorAbortsTransaction: true, Open: open,
+	Syntax: sqltext.Postgres, Columns: drivers.StandardColumns, ErrorAbortsTransaction: true, Open: open,
 }, {
 	Name: "cockroach", Aliases: []string{"cockroachdb"}, Dialects: []string{"cockroach", "postgres"},
-	Syntax: sqltext.Postgres, ErrorAbortsTransaction: true, ReadsThePast: true, Open: openCockroach,
+	Syntax: sqltext.Postgres, Columns: drivers.StandardColumns, ErrorAbortsTransaction: true, ReadsThePast: true, Open: openCockroach,
 }}
 
 type connector struct {

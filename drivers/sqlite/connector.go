@@ -22,7 +22,7 @@ import (
 // Engine is the embedded database.
 var Engine = &drivers.Engine{
 	Name: "sqlite", Aliases: []string{"sqlite3"}, Dialects: []string{"sqlite"},
-	Syntax: sqltext.SQLite, Embedded: true, Open: open,
+	Syntax: sqltext.SQLite, Columns: drivers.StandardColumns, Embedded: true, Open: open,
 }
 
 type connector struct {

@@ -4,7 +4,6 @@ package heartbeat
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -53,7 +52,7 @@ type Reading struct {
 type Session struct {
 	*Heartbeat
 	Conn     drivers.Conn
-	Engine   *drivers.Engine
+	Columns  drivers.ColumnTypes
 	Prepares bool
 
 	call  drivers.Call
@@ -82,14 +81,9 @@ func (s *Session) startWriting() error {
 	id, selectSeq := value.OfInt(s.ID), s.statement("SELECT seq FROM {table} WHERE id = ?")
 	rows, err := drivers.Query(s.Conn, selectSeq, id)
 	if err != nil && drivers.AsError(err).NoSuchTable {
-		timeType, text, required := "TIMESTAMP", "VARCHAR(255)", " NOT NULL"
-		if slices.Contains(s.Engine.Dialects, "mysql") {
-			timeType = "DATETIME"
-		} else if s.Engine.NoTransactions {
-			text, required = "TEXT", ""
-		}
 		err = drivers.Exec(s.Conn, s.statement(fmt.Sprintf("CREATE TABLE IF NOT EXISTS {table} "+
-			"(id INT%[1]s PRIMARY KEY, seq BIGINT%[1]s, ts_us BIGINT%[1]s, interval_us BIGINT%[1]s, ts %[2]s%[1]s, writer %[3]s)", required, timeType, text)))
+			"(id INT%[1]s PRIMARY KEY, seq BIGINT%[1]s, ts_us BIGINT%[1]s, interval_us BIGINT%[1]s, ts %[2]s%[1]s, writer %[3]s)",
+			s.Columns.Required, s.Columns.Time, s.Columns.ShortText)))
 	}
 	if err == nil && len(rows) == 0 {
 		now := s.Now()

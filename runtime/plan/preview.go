@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -29,26 +28,6 @@ func (e *Entry) StartWorker(f *eval.Frame, worker int) {
 func (p *Program) Moment(index, sequence int64) eval.Moment {
 	return eval.Moment{Index: index, Position: index, Stream: generators.Mix(p.Stream, uint64(sequence))}
 }
-
-// Vary changes a query's random stream until its params differ from its last execution's, if they
-// can. The same query twice in a row would measure a cache.
-func (p *Program) Vary(f *eval.Frame) {
-	const attempts = 30
-	for attempt := 0; p.Kind == spec.KindQuery && len(p.Params) > 0 && attempt < attempts; attempt++ {
-		f.Arena.Reset()
-		f.Run(p.Params)
-		hash, scratch := uint64(1), f.Arena.Bytes(256)
-		for _, binding := range p.Params {
-			hash = generators.Mix(hash, maphash.Bytes(paramSeed, f.Slots[binding.Slot].AppendJSON(scratch[:0])))
-		}
-		if p.lastParams.Swap(hash) != hash {
-			return
-		}
-		f.Stream = generators.Mix(f.Stream, 1)
-	}
-}
-
-var paramSeed = maphash.MakeSeed()
 
 // preview walks steps without a server. What depends on one is left as it was written.
 type preview struct {

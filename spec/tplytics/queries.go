@@ -166,3 +166,6 @@ func (f *queryFile) workload(chain []string) *spec.Node {
 	}
 	return (&spec.Node{Pos: f.pos}).Set("name", text(f.ID)).Set("kind", text(spec.KindQuery)).Set("params", params).Set("query", query)
 }
+
+// EngineName is what the tool's outputs call an engine.
+func EngineName(engine string) string { return strings.Replace(engine, "postgres", "postgresql", 1) }

@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -80,7 +79,7 @@ func (f *heartbeatFlags) run(command *cobra.Command, side string) error {
 	if err != nil {
 		return err
 	}
-	name := strings.Replace(engine.Name, "postgres", "postgresql", 1)
+	name := tplytics.EngineName(engine.Name)
 	status := report.NewLagStatus(cmp.Or(f.label, name), name, f.beat)
 	if command.Flags().Changed("max-lag") {
 		status.MaxLag = &f.maxLag

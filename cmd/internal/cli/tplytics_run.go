@@ -132,7 +132,7 @@ func (r *analyticsRun) deliver(command *cobra.Command, run *result.Run) error {
 			}
 		})
 		const local = "2006-01-02T15:04:05"
-		engine := strings.Replace(target.Engine, "postgres", "postgresql", 1)
+		engine := tplytics.EngineName(target.Engine)
 		for key, v := range (report.Object{
 			"tool": "tplytics", "version": "loadstone " + Version, "mode": r.Mode, "started": run.Started.Local().Format(local), "finished": time.Now().Format(local),
 			"client_host": hostName(), "python": nil, "engine": engine, "server_version": target.Version,
