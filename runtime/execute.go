@@ -57,7 +57,7 @@ func (w *worker) execute(p *program, at slot, unreachable *drivers.Error) *drive
 	if at.open && at.lateness == 0 {
 		start = at.due
 	}
-	p.series.Begin(start)
+	p.series.Begin(sent) // others may have succeeded since it was due
 	ended, reason := sent, int64(idle)
 	if unreachable != nil {
 		err = unreachable

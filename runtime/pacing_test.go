@@ -204,3 +204,13 @@ workloads:
 		equal(t, "executions and allocations", []any{task.whole.series.Counts().OK, perThousand}, "[6000 0]")
 	})
 }
+
+func TestABacklogThatKeepsMovingIsNoStall(t *testing.T) {
+	run := trial{db: nowhere, spec: `
+workloads:
+  - {name: behind, rate: 2000, concurrency: 1, transaction: [{sleep: 10ms}]}
+phases: [{name: p, together: [behind], duration: 2s}]`}.run(t)
+	w := run.Find("", "behind")
+	between(t, "the greatest latency", w.Latency.Max, 1000, 5000)
+	between(t, "the longest stall", w.LongestStallMS, 9, 900)
+}
